@@ -1,0 +1,1 @@
+"""Tables in, tables out: interest models, query clustering and annotation."""

@@ -1,0 +1,1 @@
+"""Ingest, and the store of videos, shots, keyframes, text and features."""

@@ -1,0 +1,1 @@
+"""Recordings to tables, topics and annotations."""

@@ -1,0 +1,1 @@
+"""One person searching: their state, what is on their screen, and the record of it."""

@@ -1,0 +1,1 @@
+"""A study's protocol and participants, and running them."""

@@ -1,0 +1,59 @@
+import os
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from benchmarks._common import DATA
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if (DATA / "nltk_data").exists():
+    os.environ.setdefault("NLTK_DATA", str(DATA / "nltk_data"))
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+pytest_plugins = ["tests.loopback"]
+
+
+@pytest.fixture(scope="session")
+def need():
+    """need(condition, reason) skips the test where something is missing, but fails it in CI."""
+
+    def check(condition, reason):
+        if not condition:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def public_data(need):
+    """public_data("videos") is the path of a public data set."""
+
+    def path(name):
+        need((DATA / name).exists(), f"{name} is not in {DATA}; set LELANTUS_DATA")
+        return DATA / name
+
+    return path
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def lelantus(capsys):
+    """lelantus("shots", folder) runs the command line in this process."""
+    from lelantus.cli import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Outcome(stop.value.code or 0, *capsys.readouterr())
+
+    return run

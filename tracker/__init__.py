@@ -1,0 +1,1 @@
+"""Gaze in, fixations on rectangles out."""

@@ -1,0 +1,1 @@
+"""Eye trackers and their stand-ins, behind one interface."""
