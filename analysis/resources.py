@@ -1,0 +1,114 @@
+"""Where WordNet, hub models and caches are found. What is on disk is used without touching the network."""
+
+import io
+import os
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from http.client import HTTPException
+from pathlib import Path
+from urllib.request import urlopen
+
+import platformdirs
+
+from analysis.errors import AnalysisError
+
+SENTENCE_MODEL = "Xenova/all-MiniLM-L6-v2"
+SENTENCE_MODEL_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
+WORDNET_URL = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip"
+NETWORK_TIMEOUT_S = 10
+_OFFLINE_FIX = "Run `lelantus models fetch DIR` on a connected machine, and set LELANTUS_MODELS to DIR."
+
+
+class MissingResource(AnalysisError):
+    """A model or WordNet is not on this machine, and could not be downloaded."""
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("LELANTUS_CACHE") or platformdirs.user_cache_dir("lelantus", appauthor=False))
+
+
+def sentence_model_name() -> str:
+    return os.environ.get("LELANTUS_SENTENCE_MODEL") or SENTENCE_MODEL
+
+
+def model_files(name: str, files: Sequence[str], *, download: bool = True) -> list[Path]:
+    """From the folder `name`, the models folder, the hub's cache or the hub, in that order."""
+    for folder in [Path(name), *(models / name for models in _models_folders())]:
+        if all((folder / file).is_file() for file in files):
+            return [folder / file for file in files]
+
+    import huggingface_hub as hub
+
+    # The client's errors share no base class, and differ between its versions.
+    try:
+        cached = [hub.try_to_load_from_cache(name, file) for file in files]
+        if all(isinstance(path, str) for path in cached):
+            return [Path(str(path)) for path in cached]
+        if download:
+            # One short request first: a download retries for a long time where there is no network.
+            hub.get_hf_file_metadata(hub.hf_hub_url(name, files[0]), timeout=NETWORK_TIMEOUT_S)
+            return [Path(hub.hf_hub_download(name, file)) for file in files]
+    except Exception as error:
+        raise MissingResource(
+            f"The model {name} could not be downloaded ({type(error).__name__}). {_OFFLINE_FIX}"
+        ) from error
+    raise MissingResource(f"The model {name} is not on this machine. {_OFFLINE_FIX}")
+
+
+def wordnet_path(*, download: bool = True) -> Path:
+    """NLTK's WordNet 3.0, as a zip file or an unpacked folder."""
+    import nltk.data
+
+    downloaded = cache_folder() / "wordnet.zip"
+    folders = [*_models_folders(), *(Path(folder) / "corpora" for folder in nltk.data.path), cache_folder()]
+    for folder in folders:
+        if (folder / "wordnet.zip").is_file():
+            return folder / "wordnet.zip"
+        if (folder / "wordnet" / "data.noun").is_file():
+            return folder / "wordnet"
+    if not download:
+        raise MissingResource(f"WordNet is not on this machine. {_OFFLINE_FIX}")
+    try:
+        # NLTK's own downloader has no timeout.
+        with urlopen(WORDNET_URL, timeout=NETWORK_TIMEOUT_S) as response:
+            data = response.read()
+        zipfile.ZipFile(io.BytesIO(data)).getinfo("wordnet/data.noun")
+    except (OSError, HTTPException, zipfile.BadZipFile, KeyError) as error:
+        raise MissingResource(f"WordNet could not be downloaded ({error}). {_OFFLINE_FIX}") from error
+    with replacing(downloaded) as partial:
+        partial.write_bytes(data)
+    return downloaded
+
+
+def fetch(folder: Path) -> list[Path]:
+    """Gather the sentence model and WordNet in a folder for LELANTUS_MODELS. Returns what it then holds."""
+    name = sentence_model_name()
+    sources = model_files(name, SENTENCE_MODEL_FILES)
+    model_folder = folder / (SENTENCE_MODEL if Path(name).is_dir() else name)
+    copies = {model_folder / file: path for file, path in zip(SENTENCE_MODEL_FILES, sources, strict=True)}
+    wordnet = wordnet_path()
+    if wordnet.is_dir():
+        copies |= {folder / "wordnet" / path.name: path for path in wordnet.iterdir()}
+    else:
+        copies[folder / "wordnet.zip"] = wordnet
+    for target, source in copies.items():
+        with replacing(target) as partial:
+            shutil.copyfile(source, partial)
+    return list(copies)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which becomes `path` once complete, so that no reader sees half of it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        partial = Path(scratch) / path.name
+        yield partial
+        partial.replace(path)
+
+
+def _models_folders() -> list[Path]:
+    return [Path(folder)] if (folder := os.environ.get("LELANTUS_MODELS")) else []

@@ -1,0 +1,1 @@
+"""What queries mean: WordNet's gloss vectors, sentence embeddings, and spelling."""

@@ -1,0 +1,28 @@
+"""CSV that is safe to open in a spreadsheet."""
+
+import re
+from pathlib import Path
+from typing import TextIO
+
+import pandas as pd
+
+# The openings listed by OWASP's "CSV Injection" page. A signed number is only ever a number.
+_FORMULA = re.compile(r"(?![+-](\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r\n])")
+
+
+def write_csv(frame: pd.DataFrame, file: Path | TextIO, *, header: bool = True) -> None:
+    """Write the columns, with an apostrophe before each text that a spreadsheet would run as a formula."""
+    safe = frame.copy(deep=False)
+    for position, dtype in enumerate(frame.dtypes):
+        if dtype.kind == "O":
+            safe.isetitem(position, frame.iloc[:, position].astype(object).map(_as_text))
+    headings = [_as_text(str(name)) for name in frame.columns]
+    safe.to_csv(file, index=False, header=header and headings, encoding="utf-8", lineterminator="\n")
+
+
+def _as_text(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    # Before Python 3.13, the csv module leaves a lone carriage return unquoted, which would start a row.
+    text = cell.replace("\r\n", "\n").replace("\r", "\n")
+    return f"'{text}" if _FORMULA.match(text) else text
