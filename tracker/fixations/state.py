@@ -37,7 +37,7 @@ STATE = np.dtype(
     [(name, "f8", RING) for name in _POINT_FIELDS.split()]
     + [(name, "f8") for name in _NUMBER_FIELDS.split()]
     + [(name, "i8") for name in _COUNTER_FIELDS.split()]
-    + [("moving", "?", RING), ("after_break", "?", RING)],
+    + [("moving", "u1", RING), ("after_break", "u1", RING)],
     align=True,
 )
 
