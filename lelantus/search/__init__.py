@@ -1,1 +1,7 @@
 """Queries to rankings."""
+
+from lelantus.search.ranking import Ranking
+from lelantus.search.searcher import Searcher
+from lelantus.search.visual import NEAR_DUPLICATE_DISTANCE
+
+__all__ = ["NEAR_DUPLICATE_DISTANCE", "Ranking", "Searcher"]

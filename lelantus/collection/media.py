@@ -1,0 +1,41 @@
+"""What a worker returns for one file. Light to import, as every worker does."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Cue(NamedTuple):
+    start_s: float
+    end_s: float
+    text: str
+
+
+@dataclass(frozen=True)
+class DescribedShot:
+    start_s: float
+    end_s: float
+    keyframe_s: float
+    jpeg: bytes
+    features: dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Media:
+    video_id: str
+    is_image: bool
+    shots: list[DescribedShot]
+    subtitles: dict[str, list[Cue]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def video_id_of(path: Path) -> str:
+    """From the content alone. The letter keeps a spreadsheet from reading it as a number."""
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1024**2):
+            digest.update(block)
+    return f"v{digest.hexdigest()[:16]}"

@@ -1,0 +1,292 @@
+"""Reading a collection, from any number of threads, also while another process adds to it."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, overload
+
+import numpy as np
+
+from lelantus.collection.model import FeaturePin, Shot, Snapshot
+from lelantus.collection.names import find_video
+from lelantus.collection.schema import (
+    DATABASE_NAME,
+    FORMAT,
+    POSTING,
+    connect_read_only,
+    feature_file,
+    require_collection,
+)
+from lelantus.errors import UserError
+
+PAGE_ROWS = 4096
+_SHOT_COLUMNS = "shots.id, videos.id, videos.path, relative_path, start_s, end_s, keyframe_s, is_image"
+_SHOTS = "shots JOIN videos USING (video)"
+_VISIBLE = "added <= :revision AND (retired IS NULL OR retired > :revision)"
+
+
+class Collection:
+    """With a snapshot, it shows just what that pinned. Without, it shows the latest at each call."""
+
+    def __init__(self, path: Path, snapshot: Snapshot | None = None) -> None:
+        self.path = Path(path).resolve()
+        require_collection(self.path)
+        self._pinned = snapshot
+        self._idle: list[sqlite3.Connection] = []
+        self._closed = False
+        self._matrices: dict[str, tuple[FeaturePin, np.ndarray]] = {}
+        try:
+            with self._connection() as database:
+                FORMAT.check(database, self.path / DATABASE_NAME)
+            if snapshot:
+                self._check(snapshot)
+        except UserError:
+            self.close()
+            raise
+
+    def __enter__(self) -> "Collection":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the files. A thread that is still reading finishes unharmed."""
+        self._closed = True
+        self._matrices.clear()
+        idle, self._idle = self._idle, []
+        for database in idle:
+            database.close()
+
+    def __len__(self) -> int:
+        if self._pinned:
+            return self._pinned.shots
+        return self._query("SELECT shots FROM revisions ORDER BY revision DESC LIMIT 1")[0][0]
+
+    def __contains__(self, shot_id: object) -> bool:
+        return bool(self._query("SELECT 1 FROM shots WHERE id = ? AND row < ?", [str(shot_id), len(self)]))
+
+    def snapshot(self) -> Snapshot:
+        if self._pinned:
+            return self._pinned
+        with self._connection() as database, database:
+            database.execute("BEGIN")
+            revision, token, shots = database.execute(
+                "SELECT revision, token, shots FROM revisions ORDER BY revision DESC LIMIT 1"
+            ).fetchone()
+            sets = database.execute("SELECT name, max(version), rows FROM feature_sets GROUP BY name")
+            features = {name: FeaturePin(version=version, rows=rows) for name, version, rows in sets}
+            annotations = dict(
+                database.execute("SELECT source, added FROM texts WHERE video IS NULL AND retired IS NULL")
+            )
+        return Snapshot(
+            revision=revision, token=token, shots=shots, features=features, annotations=annotations
+        )
+
+    def shot(self, shot_id: str) -> Shot:
+        return self.shots([shot_id])[0]
+
+    def shots(self, shot_ids: Iterable[str]) -> list[Shot]:
+        return list(self._to_shots(self._look_up(_SHOT_COLUMNS, shot_ids)))
+
+    def all_shots(self) -> Iterator[Shot]:
+        count = len(self)
+        for start in range(0, count, PAGE_ROWS):
+            query = f"SELECT {_SHOT_COLUMNS} FROM {_SHOTS} WHERE row >= ? AND row < ? ORDER BY row"
+            yield from self._to_shots(self._query(query, [start, min(start + PAGE_ROWS, count)]))
+
+    def shot_ids(self) -> Sequence[str]:
+        """In browse order: by video as ingested, then by time."""
+        return _ShotIds(self, len(self))
+
+    def video_shot_ids(self, shot_id: str) -> list[str]:
+        return self._ids_in(range(*self._look_up("first_row, end_row", [shot_id])[0]))
+
+    def neighbour_ids(self, shot_id: str, radius: int) -> list[str]:
+        """The shot itself, with up to `radius` shots of its video on either side, in time order."""
+        row, first_row, end_row = self._look_up("row, first_row, end_row", [shot_id])[0]
+        return self._ids_in(range(max(row - radius, first_row), min(row + radius + 1, end_row)))
+
+    def transcript(self, shot_id: str) -> str:
+        """What is spoken in the shot, from the first subtitles that cover it; else its captions."""
+        video, start_s, end_s = self._look_up("video, start_s, end_s", [shot_id])[0]
+        texts = self._query(
+            f"SELECT kind, content FROM texts WHERE video = :video AND {_VISIBLE} "
+            "ORDER BY length(source), source",
+            {"video": video, "revision": self.snapshot().revision},
+        )
+        for cues in (json.loads(content) for kind, content in texts if kind == "speech"):
+            if spoken := [text for first_s, last_s, text in cues if first_s < end_s and last_s > start_s]:
+                return " ".join(spoken)
+        return "\n".join(line for kind, content in texts if kind == "caption" for line in json.loads(content))
+
+    def keyframe_jpeg(self, shot_id: str) -> bytes:
+        # A partial pack holds one stand-in picture, at row -1, for the keyframes that it left out.
+        query = "SELECT jpeg FROM keyframes WHERE row IN (?, -1) ORDER BY row DESC"
+        return self._query(query, self.rows([shot_id]))[0][0]
+
+    def resolve(self, name: str) -> list[str]:
+        """The shots that a shot id, or a file's name or path, stands for. None if it is unknown."""
+        if name.strip() in self:
+            return [name.strip()]
+        with self._connection() as database:
+            video = find_video(database, name, len(self))
+        query = "SELECT first_row, end_row FROM videos WHERE video = ?"
+        return [] if video is None else self._ids_in(range(*self._query(query, [video])[0]))
+
+    # For rankers. A row numbers a shot within this collection only: store ids, never rows.
+
+    def rows(self, shot_ids: Iterable[str]) -> list[int]:
+        return [row for (row,) in self._look_up("row", shot_ids)]
+
+    def ids_at(self, rows: Iterable[int]) -> list[str]:
+        return [shot_id for (shot_id,) in self._at_rows("shots.id", rows)]
+
+    def video_spans(self, rows: Iterable[int]) -> np.ndarray:
+        """For each row, the first row of its video and the row after the last."""
+        return np.array(self._at_rows("first_row, end_row", rows), dtype=np.int64).reshape(-1, 2)
+
+    def features(self, name: str, snapshot: Snapshot) -> np.ndarray:
+        """A feature set, memory-mapped: a row for each shot that its step has reached."""
+        pin = snapshot.features[name]
+        mapped = self._matrices.get(name)
+        if mapped is None or mapped[0] != pin:
+            query = "SELECT dtype, width FROM feature_sets WHERE name = ? AND version = ?"
+            dtype, width = self._query(query, [name, pin.version])[0]
+            file = feature_file(self.path, name, pin.version)
+            if not file.is_file() or file.stat().st_size < pin.rows * width * np.dtype(dtype).itemsize:
+                raise UserError(f"{file} is missing or cut short. Copy the whole collection folder again.")
+            mapped = self._matrices[name] = pin, np.memmap(file, dtype, "r", shape=(pin.rows, width))
+        return mapped[1]
+
+    def postings(self, terms: Iterable[str], snapshot: Snapshot) -> dict[str, np.ndarray]:
+        """Each term's occurrences that the snapshot shows, in order of position."""
+        hidden = self._query(
+            "SELECT first_position, end_position FROM texts WHERE retired <= :revision AND +video IS NOT NULL "
+            "UNION ALL SELECT first_position, end_position FROM texts "
+            "WHERE video IS NULL AND added NOT IN (SELECT value FROM json_each(:published))",
+            {"revision": snapshot.revision, "published": json.dumps(list(snapshot.annotations.values()))},
+        )
+        edges = np.sort(np.array(hidden, dtype=np.int64), axis=None)
+        found = {}
+        for term in set(terms):
+            query = "SELECT entries FROM postings WHERE term = ? AND revision <= ? ORDER BY revision"
+            blobs = self._query(query, [term, snapshot.revision])
+            entries = np.frombuffer(b"".join(blob for (blob,) in blobs), POSTING)
+            if hidden:
+                entries = entries[np.searchsorted(edges, entries["position"], "right") % 2 == 0]
+            found[term] = entries
+        return found
+
+    def has_text(self) -> bool:
+        """Whether there is more to search than file names."""
+        snapshot = self.snapshot()
+        query = f"SELECT 1 FROM texts WHERE kind IN ('speech', 'caption') AND {_VISIBLE} LIMIT 1"
+        return bool(snapshot.annotations or self._query(query, {"revision": snapshot.revision}))
+
+    def _check(self, snapshot: Snapshot) -> None:
+        query = "SELECT 1 FROM revisions WHERE revision = ? AND token = ? AND shots = ?"
+        if not self._query(query, [snapshot.revision, snapshot.token, snapshot.shots]):
+            raise UserError(
+                f"{self.path} is not the collection that was pinned, or is an older copy of it. "
+                "Use the original, or a copy made since."
+            )
+        for name, pin in snapshot.features.items():
+            query = "SELECT 1 FROM feature_sets WHERE name = ? AND version = ? AND rows >= ?"
+            if not self._query(query, [name, pin.version, pin.rows]):
+                raise UserError(f"{self.path} lacks the pinned features {name}. Use the original collection.")
+            self.features(name, snapshot)
+        for source, version in snapshot.annotations.items():
+            query = "SELECT 1 FROM texts WHERE video IS NULL AND source = ? AND added = ?"
+            if not self._query(query, [source, version]):
+                raise UserError(
+                    f"The pinned annotations of {source!r} were erased from {self.path}. "
+                    "To go on without them, delete that entry from the snapshot's annotations."
+                )
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        """Each reader borrows a connection of its own, so a query never holds up a thumbnail."""
+        try:
+            try:
+                database = self._idle.pop()
+            except IndexError:
+                database = connect_read_only(self.path)
+            try:
+                yield database
+            finally:
+                if self._closed:
+                    database.close()
+                else:
+                    self._idle.append(database)
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"The collection {self.path} cannot be read: {error}.") from error
+
+    def _query(self, query: str, values: Sequence[Any] | dict[str, Any] = ()) -> list[Any]:
+        with self._connection() as database:
+            return database.execute(query, values).fetchall()
+
+    def _look_up(self, columns: str, shot_ids: Iterable[str]) -> list[Any]:
+        wanted = list(shot_ids)
+        found = self._query(
+            f"SELECT {columns} FROM json_each(?) AS wanted CROSS JOIN {_SHOTS} "
+            "WHERE shots.id = wanted.value AND row < ?",
+            [json.dumps(wanted), len(self)],
+        )
+        if len(found) < len(wanted):
+            missing = next(shot_id for shot_id in wanted if shot_id not in self)
+            raise UserError(f"{self.path} has no shot {missing}. `lelantus shots` lists those it has.")
+        return found
+
+    def _at_rows(self, columns: str, rows: Iterable[int]) -> list[Any]:
+        query = f"SELECT {columns} FROM json_each(?) AS wanted CROSS JOIN {_SHOTS} WHERE row = wanted.value"
+        return self._query(query, [json.dumps([int(row) for row in rows])])
+
+    def _ids_in(self, rows: range) -> list[str]:
+        if rows.step != 1:
+            return self.ids_at(rows)
+        query = "SELECT id FROM shots WHERE row >= ? AND row < ? ORDER BY row"
+        return [shot_id for (shot_id,) in self._query(query, [rows.start, rows.stop])]
+
+    def _to_shots(self, records: Iterable[Any]) -> Iterator[Shot]:
+        paths: dict[str, Path] = {}
+        for shot_id, video_id, path, relative_path, start_s, end_s, keyframe_s, is_image in records:
+            if video_id not in paths:
+                # A collection that was moved together with its videos still finds them.
+                beside = os.path.normpath(f"{self.path}/{relative_path}")
+                moved = beside != path and not Path(path).exists() and Path(beside).exists()
+                paths[video_id] = Path(beside if moved else path)
+            yield Shot(shot_id, paths[video_id], video_id, start_s, end_s, keyframe_s, bool(is_image))
+
+
+class _ShotIds(Sequence[str]):
+    def __init__(self, collection: Collection, count: int) -> None:
+        self._collection = collection
+        self._rows = range(count)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        if isinstance(index, slice):
+            return self._collection._ids_in(self._rows[index])
+        return self._collection.ids_at([self._rows[index]])[0]
+
+    def __iter__(self) -> Iterator[str]:
+        for start in range(0, len(self), PAGE_ROWS):
+            yield from self[start : start + PAGE_ROWS]
+
+    def __contains__(self, shot_id: Any) -> bool:
+        return shot_id in self._collection and self._collection.rows([shot_id])[0] in self._rows
+
+    def index(self, shot_id: Any, start: int = 0, stop: int | None = None) -> int:
+        if shot_id in self and (row := self._collection.rows([shot_id])[0]) in self._rows[start:stop]:
+            return row
+        raise ValueError(f"{shot_id} is not in the collection")

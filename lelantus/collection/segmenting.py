@@ -1,0 +1,89 @@
+"""A stream of frames to shots with keyframes, holding only a bounded stretch of it."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lelantus.collection.cuts import MIN_SHOT_S, CutDetector
+
+MAX_CANDIDATES = 48
+
+
+class Segment(NamedTuple):
+    start_s: float
+    end_s: float
+    keyframe_s: float
+    picture: np.ndarray
+
+
+class _Candidate(NamedTuple):
+    time_s: float
+    thumbnail: np.ndarray
+    picture: np.ndarray
+
+
+class Segmenter:
+    def __init__(self, max_shot_s: float) -> None:
+        self._max_shot_s = max_shot_s
+        self._detector = CutDetector()
+        self._candidates: list[_Candidate] = []
+        self._start_s = 0.0
+        self._end_s = 0.0
+        self._last: tuple[float, np.ndarray, Callable[[], np.ndarray]] | None = None
+
+    def add(
+        self, start_s: float, end_s: float, thumbnail: np.ndarray, picture: Callable[[], np.ndarray]
+    ) -> Iterator[Segment]:
+        """Take a frame, and give the shots that are now final. `picture` is called only for a few frames."""
+        self._end_s, self._last = end_s, (start_s, thumbnail, picture)
+        # The frame on show at each tick of this clock is a candidate, so that every shot has one.
+        if not self._candidates or start_s // MIN_SHOT_S != end_s // MIN_SHOT_S:
+            self._candidates.append(_Candidate(start_s, thumbnail, picture()))
+        for cut_s in self._detector.add(start_s, thumbnail):
+            yield from self._close(cut_s)
+        yield from self._split_until(self._detector.settled_s)
+        settled = sum(candidate.time_s < self._detector.settled_s for candidate in self._candidates)
+        if settled > MAX_CANDIDATES:
+            times_s = [candidate.time_s for candidate in self._candidates[:settled]]
+            del self._candidates[1 + int(np.argmin(np.subtract(times_s[2:], times_s[:-2])))]
+
+    def finish(self) -> Iterator[Segment]:
+        assert self._last is not None
+        time_s, thumbnail, picture = self._last
+        if self._candidates[-1].time_s < time_s:
+            self._candidates.append(_Candidate(time_s, thumbnail, picture()))
+        for cut_s in [*self._detector.finish(), self._end_s]:
+            yield from self._close(cut_s)
+
+    def _split_until(self, time_s: float) -> Iterator[Segment]:
+        """The last two pieces of a long shot wait for its end, so that neither is a sliver."""
+        while time_s - self._start_s > 2 * self._max_shot_s:
+            yield self._take(self._start_s + self._max_shot_s)
+
+    def _close(self, end_s: float) -> Iterator[Segment]:
+        yield from self._split_until(end_s)
+        if end_s - self._start_s > self._max_shot_s + 0.0005:
+            yield self._take((self._start_s + end_s) / 2)
+        yield self._take(end_s)
+
+    def _take(self, end_s: float) -> Segment:
+        start_s, self._start_s = self._start_s, end_s
+        before = [candidate for candidate in self._candidates if candidate.time_s < end_s]
+        # One frame can stay on show through a whole piece.
+        inside = [c for c in before if c.time_s >= start_s] or before[-1:] or self._candidates[:1]
+        self._candidates = self._candidates[max(len(before) - 1, 0) :]
+        best = _most_typical(inside, (start_s + end_s) / 2)
+        return Segment(start_s, end_s, min(max(best.time_s, start_s), end_s), best.picture)
+
+
+def _most_typical(candidates: list[_Candidate], middle_s: float) -> _Candidate:
+    """Nearest the shot's mean picture, which avoids flashes and transitions; then nearest its middle."""
+    thumbnails = np.array([candidate.thumbnail for candidate in candidates], dtype=np.float32)
+    oddness = np.abs(thumbnails - thumbnails.mean(axis=0)).mean(axis=(1, 2, 3))
+    contrast = thumbnails.std(axis=(1, 2)).mean(axis=1)
+    offsets_s = np.array([abs(candidate.time_s - middle_s) for candidate in candidates])
+    cost = (oddness + 1) * (1 + offsets_s / (offsets_s.max() + 0.001) / 2)
+    cost[contrast < contrast.max() / 3] = math.inf
+    return candidates[int(np.argmin(cost))]

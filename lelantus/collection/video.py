@@ -1,0 +1,182 @@
+"""One decode of a video: its shots, keyframes, descriptors and embedded subtitles."""
+
+import math
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import av
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from lelantus.collection.cuts import THUMBNAIL_SIZE
+from lelantus.collection.descriptors import describe
+from lelantus.collection.media import Cue, DescribedShot, Media, video_id_of
+from lelantus.collection.pictures import keyframe_size, to_jpeg
+from lelantus.collection.segmenting import Segmenter
+from lelantus.errors import UserError
+
+MAX_FRAME_PIXELS = 8192 * 4608
+MAX_DURATION_S = 48 * 3600
+# A playlist or a crafted file must not make FFmpeg reach for the network.
+OPEN_OPTIONS = {"protocol_whitelist": "file", "max_pixels": str(MAX_FRAME_PIXELS)}
+TOO_LARGE = "its frames are larger than 8K; scale it down"
+
+
+def read_video(path: Path, max_shot_s: float, threads: int, report: Callable[[float], None]) -> Media:
+    cv2.setNumThreads(1)
+    try:
+        container = av.open(str(path), options=OPEN_OPTIONS, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise UserError(f"it is damaged, incomplete or not a video ({error.strerror})") from error
+    with container:
+        decoder = Decoder(container, threads, report)
+        pictures = _Pictures(decoder.stream)
+        segmenter = Segmenter(max_shot_s)
+        shots = []
+        for frame, start_s, end_s in decoder.frames():
+            for shot in segmenter.add(start_s, end_s, pictures.thumbnail(frame), pictures.deferred(frame)):
+                shots.append(_describe(*shot))
+        if not decoder.end_s:
+            raise UserError("none of its frames can be decoded")
+        shots += [_describe(*shot) for shot in segmenter.finish()]
+        return Media(video_id_of(path), False, shots, decoder.subtitles(), decoder.warnings())
+
+
+def _describe(start_s: float, end_s: float, keyframe_s: float, picture: np.ndarray) -> DescribedShot:
+    times_s = (round(time_s, 3) for time_s in (start_s, end_s, keyframe_s))
+    return DescribedShot(*times_s, jpeg=to_jpeg(picture), features=describe(picture))  # type: ignore[misc]
+
+
+class Decoder:
+    """The frames of a file's main video stream, on a player's clock. It reads on past damage."""
+
+    def __init__(self, container: Any, threads: int, report: Callable[[float], None]) -> None:
+        covers = av.stream.Disposition.attached_pic
+        streams = [stream for stream in container.streams.video if not stream.disposition & covers]
+        if not streams:
+            raise UserError("it has no video, only sound" if container.streams.audio else "it has no video")
+        best = container.streams.best("video")
+        self.stream = best if best in streams else streams[0]
+        context = self.stream.codec_context
+        if context is None:
+            raise UserError("there is no decoder for its codec; convert it to H.264")
+        if context.width * context.height > MAX_FRAME_PIXELS:
+            raise UserError(TOO_LARGE)
+        context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
+        context.thread_type, context.thread_count = "AUTO", threads
+        self.end_s = 0.0
+        self._container = container
+        self._report = report
+        self._origin_s = (container.start_time or 0) / av.time_base
+        self._cues: dict[int, list[Cue]] = {
+            stream.index: [] for stream in container.streams.subtitles if stream.codec_context
+        }
+        self._errors = 0
+
+    def frames(self) -> Iterator[tuple[av.VideoFrame, float, float]]:
+        """Each frame with the times at which it appears and is replaced, which always advance."""
+        step_s = 1 / float(self.stream.guessed_rate or self.stream.average_rate or 25)
+        # MPEG streams that were joined or recorded off air restart their clock; players close the gap.
+        max_jump_s = 10 if self._container.format.name in ("mpeg", "mpegts") else math.inf
+        held, held_s, shift_s = None, 0.0, -self._origin_s
+        for frame in self._decode():
+            stamp = frame.pts if frame.pts is not None else frame.dts
+            time_s = held_s + step_s if stamp is None else stamp * self._tick_s + shift_s
+            if held is None:
+                held, held_s = frame, 0.0 if stamp is None else max(time_s, 0.0)
+                continue
+            if not -1 < time_s - held_s < max_jump_s:
+                shift_s += held_s + step_s - time_s
+                time_s = held_s + step_s
+            time_s = max(time_s, held_s + 0.001)
+            if time_s > MAX_DURATION_S:
+                raise UserError(f"it runs for more than {MAX_DURATION_S // 3600} hours; split it")
+            yield held, held_s, time_s
+            held, held_s = frame, time_s
+        if held is not None:
+            self.end_s = min(held_s + max(held.duration * self._tick_s or step_s, 0.001), MAX_DURATION_S + 1)
+            yield held, held_s, self.end_s
+
+    def subtitles(self) -> dict[str, list[Cue]]:
+        if not any(self._cues.values()):
+            return {}
+        from lelantus.collection.subtitles import tidy
+
+        tracks: dict[str, list[Cue]] = {}
+        for index, cues in self._cues.items():
+            if (tidied := tidy(cues)) and tidied not in tracks.values():
+                tracks[f"embedded subtitles {index}"] = tidied
+        return tracks
+
+    def warnings(self) -> list[str]:
+        promised_s = (self.stream.duration or 0) * self._tick_s or (
+            self._container.duration or 0
+        ) / av.time_base
+        if self.end_s < 0.9 * promised_s - 1:
+            return [f"it seems cut short: its pictures end at {self.end_s:.1f} s of {promised_s:.1f} s."]
+        return ["it is damaged in places; what could be decoded was kept."] if self._errors else []
+
+    @property
+    def _tick_s(self) -> float:
+        return self.stream.time_base.numerator / self.stream.time_base.denominator
+
+    def _decode(self) -> Iterator[av.VideoFrame]:
+        streams = [self.stream, *(self._container.streams[index] for index in self._cues)]
+        size, read_size = max(self._container.size, 1), 0
+        try:
+            for packet in self._container.demux(streams):
+                if not packet.size:  # A repeated frame in Theora, or the end; to a decoder, always the end.
+                    continue
+                read_size = max(read_size + packet.size, packet.pos or 0)
+                self._report(min(read_size / size, 1.0))
+                try:
+                    if packet.stream.index == self.stream.index:
+                        yield from packet.decode()
+                    else:
+                        self._read_cue(packet)
+                except av.InvalidDataError:
+                    self._errors += 1
+        except (av.FFmpegError, IndexError):  # PyAV raises IndexError for a stream that appears midway.
+            self._errors += 1
+        try:
+            yield from self.stream.codec_context.decode(None)
+        except av.FFmpegError:
+            self._errors += 1
+
+    def _read_cue(self, packet: Any) -> None:
+        lines = [part.dialogue for part in packet.decode() if part.type != b"bitmap"]
+        if lines and packet.pts is not None:
+            start_s = float(packet.pts * packet.time_base) - self._origin_s
+            end_s = start_s + float((packet.duration or 0) * packet.time_base)
+            text = b"\n".join(lines).decode(errors="replace")
+            self._cues[packet.stream.index].append(Cue(round(start_s, 3), round(end_s, 3), text))
+
+
+class _Pictures:
+    """Frames as thumbnails for the cut detector, and as keyframes."""
+
+    def __init__(self, stream: Any) -> None:
+        self._pixel_aspect = float(stream.sample_aspect_ratio or 1)
+        self._sampler = VideoReformatter()
+        self._scaler = VideoReformatter()
+
+    def thumbnail(self, frame: av.VideoFrame) -> np.ndarray:
+        """Sampling a grid and averaging that costs the same whatever the frame's size."""
+        width, height = THUMBNAIL_SIZE
+        grid = self._sampler.reformat(frame, 3 * width, 3 * height, "rgb24", interpolation="POINT", threads=1)
+        return cv2.resize(grid.to_ndarray(), THUMBNAIL_SIZE, interpolation=cv2.INTER_AREA)
+
+    def deferred(self, frame: av.VideoFrame) -> Callable[[], np.ndarray]:
+        return lambda: self._keyframe(frame)
+
+    def _keyframe(self, frame: av.VideoFrame) -> np.ndarray:
+        width, height = keyframe_size(frame.width * self._pixel_aspect, frame.height)
+        rows = frame.height if frame.interlaced_frame else height
+        picture = self._scaler.reformat(
+            frame, width, rows, "rgb24", interpolation="AREA", threads=1
+        ).to_ndarray()
+        if frame.interlaced_frame:  # One field is one instant; both together show combs or ghosts.
+            picture = cv2.resize(picture[::2], (width, height), interpolation=cv2.INTER_AREA)
+        return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
