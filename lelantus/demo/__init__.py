@@ -1,0 +1,1 @@
+"""The demo: generated footage, simulated participants and their analysis."""
