@@ -35,7 +35,10 @@ class Notice:
 
 @dataclass(frozen=True)
 class HeadPosition:
-    """Each eye's x, y and z within the tracked volume, from 0 to 1 with 0.5 the ideal; None if unseen."""
+    """Each eye's x, y and z within the tracked volume, from 0 to 1 with 0.5 the ideal; None if unseen.
+
+    As in a mirror: x grows to the participant's right, y downward, and z away from the screen.
+    """
 
     left: tuple[float, float, float] | None
     right: tuple[float, float, float] | None
@@ -43,6 +46,9 @@ class HeadPosition:
 
 class Calibrator(Protocol):
     """A tracker's own calibration. Calls block, so make them off the thread that reads samples."""
+
+    draws_targets: bool
+    """If so, show no targets: `collect` lists a point, and `apply` shows all in the tracker's window."""
 
     def begin(self) -> None: ...
 
