@@ -1,0 +1,1 @@
+"""Acquisition and saving, in a process of their own so that a busy or dead window costs no sample."""
