@@ -121,7 +121,7 @@ def agreement(
 def _speed(recordings: list[Recording], repeats: int) -> dict[str, float]:
     """Both start from screen positions. The peer's I-VT alone, from velocities, is timed as well."""
     from pymovements.events import ivt
-    from pymovements.gaze.transforms_numpy import pix2deg, pos2vel
+    from pymovements.transforms.numpy import pix2deg, pos2vel
 
     screen = recordings[0].screen
     size_px, size_cm = (screen.width_px, screen.height_px), (screen.width_mm / 10, screen.height_mm / 10)

@@ -87,7 +87,7 @@ def _advance(state: State, now_ms: float, out: Floats) -> None:
         while state.measured < state.added and time_ms(state, state.measured) <= measurable_ms:
             adaptive.measure(state, state.measured)
             state.measured += 1
-        judgeable_ms = measurable_ms - max(adaptive.PEAK_MS, 35.0)
+        judgeable_ms = measurable_ms - adaptive.PEAK_MS
     else:
         judgeable_ms = now_ms - (classic.IVT_REACH_MS if state.method == IVT else classic.IDT_WINDOW_MS)
     while state.judged < state.added and time_ms(state, state.judged) <= judgeable_ms:
