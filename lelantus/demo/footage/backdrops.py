@@ -74,7 +74,7 @@ def cloud(canvas: Canvas, colour: str) -> None:
 
 def hill(canvas: Canvas, random: Random, colour: str, y: float, swell: float) -> None:
     xs = np.linspace(0, WIDTH, 81)
-    waves = sum(np.sin(xs / length + random.uniform(0, 7)) * length / 40 for length in (27, 13))
+    waves = np.sum([np.sin(xs / length + random.uniform(0, 7)) * length / 40 for length in (27, 13)], axis=0)
     canvas.polygon(colour, [*zip(xs, y + swell * waves, strict=True), (WIDTH, HEIGHT), (0, HEIGHT)])
 
 
@@ -86,9 +86,11 @@ def tree(canvas: Canvas, colour: str, conifer: bool) -> None:
             boughs.polygon(colour, "-5.5,0 0,-9 5.5,0")
             boughs.polygon(shade(colour), "0,0 0,-9 5.5,0")
         return
-    canvas.limb(shade(colour, 0.15), "-3,-8.5,3.6 3,-8.5,3.8")
-    canvas.limb(colour, "-3,-9.5,3.4 0,-13,4.4")
-    canvas.oval(mix(colour, WHITE, 0.14), -1.2, -14, 2.4)
+    for x, y, radius in ((-3.6, -8.8, 3.1), (3.6, -8.8, 3.2), (0, -8.4, 3), (2.4, -12.6, 3.3)):
+        canvas.oval(shade(colour, 0.15), x, y, radius)
+    for x, y, radius in ((-3.8, -10, 2.8), (0.6, -11.4, 3.2), (-1.2, -13.8, 3.3)):
+        canvas.oval(colour, x, y, radius)
+    canvas.line(shade(colour, 0.45), "-1.8,-8.4 0,-5.6 0,-4.8 2,-7.6", 0.5)
 
 
 def countryside(canvas: Canvas, random: Random, palette: Palette, horizon: float) -> None:

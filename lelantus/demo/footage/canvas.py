@@ -118,12 +118,14 @@ class Canvas:
     def glow(self, colour: str, x: float, y: float, radius: float) -> None:
         """Add soft light."""
         size = round(2 * radius * math.hypot(*self.axes[0]))
-        light = (np.outer(_FALLOFF, _FALLOFF)[..., None] * _rgb(colour) * 0.3).astype(np.uint8)
+        light = (np.outer(_FALLOFF, _FALLOFF)[..., None] * _rgb(colour) * 0.65).astype(np.uint8)
         left, top = (self._place([x, y]) - size / 2).astype(int)
         region = self.pixels[max(top, 0) : max(top + size, 0), max(left, 0) : max(left + size, 0)]
         if region.size:
             visible = cv2.resize(light, (size, size))[max(-top, 0) :, max(-left, 0) :]
-            cv2.add(region, visible[: region.shape[0], : region.shape[1]], dst=region)
+            # Screen blending, as plain addition would clip bright skies to cyan.
+            added = cv2.multiply(~region, visible[: region.shape[0], : region.shape[1]], scale=1 / 255)
+            cv2.add(region, added, dst=region)
 
     def _place(self, points: Points) -> np.ndarray:
         return rows(points) @ self.axes + self.origin

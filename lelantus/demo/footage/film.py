@@ -54,7 +54,7 @@ def write_video(path: Path, takes: list[Take], embed_subtitles: bool) -> None:
     subtitles = _subtitles(takes)
     with av.open(str(path), "w") as container:
         # One thread, because x264's output depends on how many it has.
-        options = {"preset": "ultrafast", "crf": "21", "threads": "1", "g": str(5 * FRAMES_PER_S)}
+        options = {"preset": "ultrafast", "crf": "22", "threads": "1", "g": str(5 * FRAMES_PER_S)}
         stream = container.add_stream("libx264", rate=FRAMES_PER_S, options=options)
         stream.width, stream.height, stream.pix_fmt = FRAME_WIDTH, FRAME_HEIGHT, "yuv420p"
         if embed_subtitles:
@@ -62,7 +62,7 @@ def write_video(path: Path, takes: list[Take], embed_subtitles: bool) -> None:
         else:
             subtitles.save(str(path.with_suffix(".srt")))
         for pixels in _frames(takes):
-            planes = cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420)
+            planes = cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420).astype(np.uint8, copy=False)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
         container.mux(stream.encode())
 
@@ -111,5 +111,5 @@ def _embed(container: av.container.OutputContainer, subtitles: pysubs2.SSAFile) 
         packet = av.Packet(struct.pack(">H", len(text)) + text)
         packet.stream, packet.time_base = stream, Fraction(1, 1000)
         packet.pts = packet.dts = cue.start
-        packet.duration = cue.duration
+        packet.duration = cue.end - cue.start
         container.mux(packet)

@@ -13,8 +13,9 @@ from lelantus.demo.footage.narration import Narrator
 from lelantus.demo.footage.script import SCENES, VIDEOS, Scene
 from lelantus.progress import Progress, no_progress
 
-MIN_CUT_CONTRAST = 35
-"""The least mean difference, out of 255, between the thumbnails of consecutive shots."""
+CUT_CONTRAST = 35
+"""The mean difference, out of 255, sought between the thumbnails of consecutive shots."""
+MAX_DRAFTS = 10
 
 
 @dataclass(frozen=True)
@@ -79,12 +80,17 @@ def _shoot(scenes: list[str], sentences: list[str], random: Random) -> list[Take
 
 
 def _draw(scene: Scene, random: Random, unlike: np.ndarray | None) -> np.ndarray:
-    while True:
+    """A picture that differs clearly from the one before, or else the most different of those drawn."""
+    drafts = []
+    for _ in range(MAX_DRAFTS):
         canvas = Canvas()
         scene.draw(canvas, random, random.choice(scene.palettes))
         picture = canvas.picture()
-        if unlike is None or cv2.absdiff(_thumbnail(picture), _thumbnail(unlike)).mean() >= MIN_CUT_CONTRAST:
-            return picture
+        contrast = 255 if unlike is None else cv2.absdiff(_thumbnail(picture), _thumbnail(unlike)).mean()
+        drafts.append((contrast, picture))
+        if contrast >= CUT_CONTRAST:
+            break
+    return max(drafts, key=lambda draft: draft[0])[1]
 
 
 def _thumbnail(picture: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ def bookshelves(canvas: Canvas, random: Random, palette: Palette) -> None:
         x = 0.0
         while x < WIDTH:
             width, height = random.uniform(2.4, 4.4), random.uniform(10, 15)
-            spine = mix(random.choice((*ACCENTS, PAPER)), shade(palette.wall, 0.4), 0.5)
+            spine = mix(random.choice((*ACCENTS, PAPER)), shade(palette.wall, 0.4), 0.3)
             canvas.box(spine, x, shelf - height, width, height)
             canvas.box(mix(spine, PAPER, 0.5), x + 0.5, shelf - height + 2, width - 1, 0.9)
             x += width + random.choice((0.3,) * 9 + (6,))
@@ -50,7 +50,12 @@ def readers(canvas: Canvas, random: Random, palette: Palette) -> None:
         reader(stage.at(0, 101, 2.6), random, "crossed")
         _book_pile(stage.at(33, 78, 0.75), random)
         return
-    (room if setting == 1 else bookshelves)(canvas, random, palette)
+    if setting == 1:
+        room(canvas, random, palette)
+    else:
+        bookshelves(canvas, random, palette)
+        canvas.faint(0.45).box(shade(palette.wall, 0.15), 0, 0, WIDTH, 70)
+        stage.glow("#ffcf87", -4, 36, 45)
     if random.random() < 0.4:
         for x in (-24, 12):
             reader(stage.at(x, 103 + random.uniform(-2, 2), 2.6), random)
@@ -62,21 +67,22 @@ def readers(canvas: Canvas, random: Random, palette: Palette) -> None:
 
 
 def studio(canvas: Canvas, random: Random, palette: Palette) -> None:
-    blue, accent = mix("#17357d", palette.sky, 0.3), random.choice(ACCENTS)
-    canvas.gradient(shade(blue, 0.45), blue)
+    wall, accent = random.choice(("#1f4aa8", "#14707f", "#8f2440", "#4a3596")), random.choice(ACCENTS)
+    canvas.gradient(shade(wall, 0.45), wall)
     for x in range(4, WIDTH, 20):
         canvas.faint(0.08).box(WHITE, x, 0, 12, 70)
-    stage = canvas.at(80, 0, facing=facing(random))
-    stage.glow("#9cc8ff", -28, 38, 42)
-    stage.box(mix(blue, WHITE, 0.6), 3, 16, 56, 38, 2)
-    stage.box(shade(blue, 0.3), 4, 17, 54, 36, 1.4)
-    random.choice((_bars, _trend, _doughnut))(stage.at(31, 35, 0.42), random, shade(blue, 0.3))
+    side = facing(random)
+    stage, screen = canvas.at(80, 0, facing=side), canvas.at(80 + 31 * side, 35, 0.42)
+    stage.glow(palette.horizon, -28, 38, 42)
+    stage.box(mix(wall, WHITE, 0.6), 3, 16, 56, 38, 2)
+    stage.box(shade(wall, 0.3), 4, 17, 54, 36, 1.4)
+    random.choice((_bars, _trend, _doughnut))(screen, random, shade(wall, 0.3))
     person(stage.at(-28, 101, 2.7), random)
     canvas.blob("#e6ebf5", "8,62 152,62 160,68 140,100 20,100 0,68")
-    canvas.box(shade(blue, 0.5), 18, 70, 124, 10, 1)
+    canvas.box(shade(wall, 0.5), 18, 70, 124, 10, 1)
     canvas.box(accent, 18, 70, 18, 10, 1)
     canvas.box(WHITE, 40, 72, random.uniform(45, 85), 2.2, 1)
-    canvas.box(mix(blue, WHITE, 0.5), 40, 76.2, random.uniform(25, 55), 1.6, 0.8)
+    canvas.box(mix(wall, WHITE, 0.5), 40, 76.2, random.uniform(25, 55), 1.6, 0.8)
 
 
 def chart(canvas: Canvas, random: Random, palette: Palette) -> None:
@@ -88,7 +94,7 @@ def chart(canvas: Canvas, random: Random, palette: Palette) -> None:
     random.choice((_bars, _trend, _doughnut))(canvas.at(80, 48, 0.95), random, card)
 
 
-def _rising(random: Random, card: str, canvas: Canvas) -> list[tuple[float, float]]:
+def _rising(canvas: Canvas, random: Random, card: str) -> list[tuple[float, float]]:
     """Rules the grid and returns the points of a series."""
     for y in range(-26, 27, 13):
         canvas.box(mix(card, "#8890a8", 0.3), -55, y, 110, 0.4)
@@ -97,12 +103,12 @@ def _rising(random: Random, card: str, canvas: Canvas) -> list[tuple[float, floa
 
 def _bars(canvas: Canvas, random: Random, card: str) -> None:
     first, last = random.sample(ACCENTS, 2)
-    for x, y in _rising(random, card, canvas):
+    for x, y in _rising(canvas, random, card):
         canvas.box(last if x == 48 else first, x - 5, y, 10, 26 - y, 1)
 
 
 def _trend(canvas: Canvas, random: Random, card: str) -> None:
-    colour, points = random.choice(ACCENTS), _rising(random, card, canvas)
+    colour, points = random.choice(ACCENTS), _rising(canvas, random, card)
     canvas.faint(0.25).polygon(colour, [*points, (48, 26), (-48, 26)])
     canvas.line(colour, points, 1.3)
     for x, y in points:
@@ -112,7 +118,7 @@ def _trend(canvas: Canvas, random: Random, card: str) -> None:
 
 def _doughnut(canvas: Canvas, random: Random, card: str) -> None:
     for index, colour in enumerate(random.sample(ACCENTS, 4)):
-        angles = np.linspace(index and index * 1.6 + random.uniform(-0.6, 0.6), 2 * np.pi, 60)
+        angles = np.linspace(index * random.uniform(1.35, 1.75), 2 * np.pi, 60)
         canvas.at(-22, 0, 25).polygon(colour, [(0, 0), *zip(np.sin(angles), -np.cos(angles), strict=True)])
         canvas.oval(colour, 18, index * 10 - 15, 2.4)
         canvas.box(mix(card, "#8890a8", 0.6), 24, index * 10 - 16, random.uniform(14, 28), 2, 1)

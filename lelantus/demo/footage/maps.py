@@ -36,7 +36,7 @@ _INKS = (
 
 
 def any_map(canvas: Canvas, random: Random, palette: Palette) -> None:
-    random.choice((_world, _world, _voyage, _weather, _streets))(canvas, random)
+    random.choice((_world, _voyage, _weather, _streets))(canvas, random)
 
 
 def _sea(canvas: Canvas, random: Random) -> tuple[str, str, str]:
@@ -77,7 +77,7 @@ def _world(canvas: Canvas, random: Random) -> None:
     for index, outline in enumerate(_CONTINENTS):
         coast = rows(outline).repeat(2, axis=0) * scale + centre
         canvas.at(0.5, 0.8).faint(0.25).blob(INK, coast)
-        canvas.blob(mix(lowland, ACCENTS[index % len(ACCENTS)], 0.65 * political), coast)
+        canvas.blob(mix(lowland, ACCENTS[index % len(ACCENTS)], 0.45 * political), coast)
     start, end = random.choice(("-100,40", "-55,-12")), random.choice(("20,5", "100,45", "134,-24"))
     _journey(canvas, *rows(f"{start} {end}") * scale + centre)
     _compass(canvas.at(26, 66))
@@ -98,7 +98,7 @@ def _islands(canvas: Canvas, random: Random) -> np.ndarray:
         )
         for contour in contours:
             canvas.blob(colour, contour[::4, 0] / 2)
-    return np.argwhere(height.T > levels[2]) / 2
+    return np.argwhere(levels[2] < height.T) / 2
 
 
 def _voyage(canvas: Canvas, random: Random) -> None:
@@ -133,6 +133,8 @@ def _streets(canvas: Canvas, random: Random) -> None:
     town.line("#8ecbee", np.column_stack([xs, 14 + 12 * np.sin(xs / 24 + random.uniform(0, 7))]), 7)
     for road in ("-100,-22 100,-22", "15,-70 15,70", "-75,-66 -15,66"):
         town.line("#f9cf6b", road, 2.2)
-    town.line("#3d7dd8", "-45,0 -15,0 -15,-11 30,-11 30,11 45,11", 1.5)
-    _pin(town.at(-45, 0, 1.5), "#3d7dd8")
-    _pin(town.at(45, 11, 1.5), ACCENTS[0])
+    (start, middle, end), turn = random.choices((-11, 0, 11), k=3), random.choice((-30, -15, 0))
+    route = [(-45, start), (turn, start), (turn, middle), (30, middle), (30, end), (45, end)]
+    town.line("#3d7dd8", route, 1.5)
+    _pin(town.at(-45, start, 1.5), "#3d7dd8")
+    _pin(town.at(45, end, 1.5), ACCENTS[0])

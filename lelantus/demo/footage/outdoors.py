@@ -56,12 +56,14 @@ def wild_horses(canvas: Canvas, random: Random, palette: Palette) -> None:
 
 def _skyline(canvas: Canvas, random: Random, palette: Palette, street: float, tallest: float) -> None:
     night = palette in NIGHTS
-    for depth, colour in enumerate((mix(palette.far, palette.horizon, 0.35), shade(palette.far, 0.35))):
+    for depth, colour in enumerate(
+        (mix(palette.far, palette.horizon, 0.35), shade(mix(palette.far, palette.water, 0.6), 0.45))
+    ):
         x = random.uniform(-8, 0)
         while x < WIDTH:
             columns, height = random.randint(3, 5), random.uniform(0.35, 1 - 0.15 * depth) * tallest
             width, top = columns * 3 + 1.5, street - height
-            wall = mix(colour, random.choice(ACCENTS), 0.06 if night or not depth else 0.25)
+            wall = mix(colour, random.choice((palette.sky, palette.water, palette.horizon)), 0.3 * depth)
             canvas.box(wall, x, top, width, height)
             canvas.box(wall, x + 3, top - 2, width - 6, 2)
             canvas.box(wall, x + width / 2, top - random.choice((0, 0, 7)), 0.5, 7)
@@ -190,8 +192,8 @@ def football(canvas: Canvas, random: Random, palette: Palette) -> None:
     ball = stage.at(14, random.uniform(66, 77))
     ball.oval(WHITE, 0, 0, 3)
     ball.polygon(INK, ring(5, 1.1))
-    for x, y in ring(5, 2.35):
-        ball.oval(INK, x, y, 0.55)
+    for patch in ring(5, 2.35):
+        ball.oval(INK, *patch, 0.55)
 
 
 def night_sky(canvas: Canvas, random: Random, palette: Palette) -> None:
@@ -201,17 +203,40 @@ def night_sky(canvas: Canvas, random: Random, palette: Palette) -> None:
     hill(canvas, random, palette.ground, 73, 3)
     for x in random.sample(range(2, 160, 8), 9):
         tree(canvas.at(x, 78, random.uniform(0.7, 1.5)), palette.foliage, True)
-    tent = canvas.at(random.uniform(45, 115), 80, facing=facing(random))
-    tent.glow("#ffab4d", 0, -5, 26)
-    tent.polygon("#e07b39", "0,-14 14,-13 23,-1 9,0")
-    tent.polygon("#ffbd5c", "-10,0 0,-14 10,0")
-    tent.polygon("#fff1bf", "-3.5,0 0,-10 3.5,0")
+    random.choice((_tent, _cabin, _observatory))(canvas.at(random.uniform(45, 115), 78, 1.2, facing(random)))
+
+
+def _cabin(canvas: Canvas) -> None:
+    canvas.box("#3b2a3f", 5, -21, 3, 8)
+    canvas.polygon("#6b3f45", "-11,0 -11,-11 0,-19 11,-11 11,0")
+    canvas.line("#c9d2ee", "-13,-9.8 0,-19.4 13,-9.8", 1.6)
+    canvas.box("#3b2a3f", -2, -8, 4, 8)
+    for x in (-6.5, 6.5):
+        canvas.glow("#ffab4d", x, -6, 10)
+        canvas.box(LAMPLIGHT, x - 2, -8, 4, 4, 0.3)
+
+
+def _observatory(canvas: Canvas) -> None:
+    canvas.at(0, -13, degrees=-40).box("#8590bd", 0, -1.5, 17, 3, 0.5)
+    canvas.oval("#d5dcf2", 0, -11, 10)
+    canvas.polygon("#39406b", "2,-20.8 6.4,-18.7 7.4,-11 4,-11")
+    canvas.box("#8590bd", -10.5, -11, 21, 11)
+    canvas.box("#5f6999", -11.5, -11.6, 23, 1.6, 0.6)
+    canvas.glow("#ffab4d", -3, -3, 11)
+    canvas.box(LAMPLIGHT, -5, -6.5, 4, 6.5)
+
+
+def _tent(canvas: Canvas) -> None:
+    canvas.glow("#ffab4d", 0, -5, 26)
+    canvas.polygon("#e07b39", "0,-14 14,-13 23,-1 9,0")
+    canvas.polygon("#ffbd5c", "-10,0 0,-14 10,0")
+    canvas.polygon("#fff1bf", "-3.5,0 0,-10 3.5,0")
 
 
 def balloons(canvas: Canvas, random: Random, palette: Palette) -> None:
     countryside(canvas, random, palette, 68)
-    for x, size in zip(random.sample((32, 64, 98, 128), 3), (0.5, 0.8, 1.45), strict=True):
-        balloon, colour = canvas.at(x, random.uniform(26, 38), size), random.choice(ACCENTS)
+    for x, size in zip(random.sample((38, 66, 96, 124), 3), (0.5, 0.8, 1.45), strict=True):
+        balloon, colour = canvas.at(x, random.uniform(29, 38), size), random.choice(ACCENTS)
         balloon.line(INK, "-3,14 -1.6,19 1.6,19 3,14", 0.2)
         balloon.box("#8c5638", -2, 18, 4, 3, 0.6)
         for paint, half in ((colour, 14), ("#fff4dc", 9.5), (colour, 4)):

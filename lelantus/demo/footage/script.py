@@ -18,11 +18,11 @@ class Topic:
     keywords: tuple[str, ...]
 
 
-# The four TRECVID topics of the gaze paper's experiment.
+# The four topics of the gaze paper's experiment.
 TOPICS = (
     Topic(
         "horses",
-        "Find shots of one or more people with one or more horses",
+        "Find shots of people with one or more horses",
         ("horse", "rider", "riding", "saddle", "stable", "gallop", "pony", "jockey"),
     ),
     Topic(
@@ -32,12 +32,12 @@ TOPICS = (
     ),
     Topic(
         "books",
-        "Find shots of one or more people with one or more books",
+        "Find shots of people with one or more books",
         ("book", "reading", "library", "student", "novel", "author", "chapter", "pages"),
     ),
     Topic(
         "food",
-        "Find shots of food or drinks on a table",
+        "Find shots of food and/or drinks on a table",
         ("food", "drinks", "dinner", "breakfast", "restaurant", "meal", "coffee", "lunch"),
     ),
 )
@@ -78,7 +78,7 @@ _RUNNING_ORDERS = {
     ),
     "evening-news": (
         "studio, map, city, readers, chart, cars, meal, studio, "
-        "riders, football, map, boats, readers, night sky"
+        "riders, football, map, readers, boats, night sky"
     ),
     "life-on-the-farm": (
         "mountains, riders, riders, wild horses, meal, cars, map, balloons, "
@@ -90,14 +90,14 @@ _RUNNING_ORDERS = {
     ),
     "harbour-town": (
         "boats, map, city, boats, meal, meal, empty table, cars, "
-        "readers, boats, riders, mountains, city, night sky"
+        "readers, boats, riders, city, mountains, night sky"
     ),
     "kitchen-stories": (
         "city, meal, meal, empty table, cars, readers, meal, chart, boats, map, balloons, meal, studio, city"
     ),
     "mountain-journey": (
         "map, cars, mountains, mountains, riders, wild horses, night sky, map, "
-        "boats, meal, mountains, riders, balloons, readers, night sky"
+        "boats, meal, mountains, riders, readers, balloons, night sky"
     ),
     "sports-roundup": (
         "studio, football, football, chart, riders, riders, cars, boats, "

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from lelantus.demo.footage.backdrops import ACCENTS, WOODS, Palette, plant, room, sky, water
+from lelantus.demo.footage.backdrops import ACCENTS, WOODS, Palette, facing, plant, room, sky, water
 from lelantus.demo.footage.canvas import INK, WHITE, WIDTH, Canvas, mix, ring, shade
 from lelantus.demo.footage.figures import shadow
 from lelantus.demo.footage.indoors import PAPER, table_top
@@ -34,10 +34,9 @@ def meal(canvas: Canvas, random: Random, palette: Palette) -> None:
     else:
         room(canvas, random, palette)
     table_top(canvas, random, 62)
-    dishes = [
-        *random.sample((_cake, _burger, _fruit), random.randint(1, 2)),
-        *random.sample((_wine, _tea, _juice), 2),
-    ][:3]
+    food_count = random.randint(1, 2)
+    dishes = random.sample((_cake, _burger, _fruit), food_count)
+    dishes += random.sample((_wine, _tea, _juice), 3 - food_count)
     for x, dish in zip(random.sample((40, 80, 120), 3), dishes, strict=True):
         place = canvas.at(x, random.uniform(69, 73), random.uniform(1.35, 1.55))
         shadow(place.at(0, 0.6), 13)
@@ -126,7 +125,7 @@ def _from_above(canvas: Canvas, random: Random, palette: Palette) -> None:
     for y in range(0, 90, 15):
         canvas.gradient(mix(wood, WHITE, random.uniform(0, 0.12)), wood, y, y + 15)
         canvas.box(shade(wood), 0, y, WIDTH, 0.4)
-    stage = canvas.at(80, 45, facing=random.choice((-1, 1)), degrees=random.uniform(-9, 9))
+    stage = canvas.at(80, 45, facing=facing(random), degrees=random.uniform(-9, 9))
     stage.box(PAPER, -60, -32, 120, 64)
     for step in range(-60, 60, 16):
         stage.faint(0.45).box(shade(palette.sky, 0.1), step, -32, 8, 64)
