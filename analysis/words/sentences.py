@@ -1,5 +1,6 @@
 """Sentence embeddings: MiniLM's mean token vector (Reimers and Gurevych 2019), on ONNX Runtime."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -11,8 +12,8 @@ from sklearn.preprocessing import normalize
 
 from analysis import resources
 
-MAX_TOKENS = 128
 BATCH_TOKENS = 512
+_TRUNCATION = {"max_length": 128, "direction": "Right", "strategy": "LongestFirst", "stride": 0}
 
 
 class SentenceEncoder:
@@ -25,14 +26,15 @@ class SentenceEncoder:
         # Batches are small, so a thread for each is quicker than all threads on one.
         options.intra_op_num_threads = 1
         try:  # Both libraries raise plain Exception.
-            self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
+            settings = json.loads(tokenizer_file.read_bytes()) | {"padding": None, "truncation": _TRUNCATION}
+            tokenizer = Tokenizer.from_str(json.dumps(settings))
             self._model = onnxruntime.InferenceSession(model_file, options, ["CPUExecutionProvider"])
         except Exception as error:
             raise resources.MissingResource(
                 f"The model in {tokenizer_file.parent} is damaged. Delete that folder and fetch it again."
             ) from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
+        # Version 1 of tokenizers must compile. Python 3.10 has only earlier versions, which cannot.
+        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """A unit row for each of one or more texts."""
