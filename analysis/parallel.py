@@ -12,7 +12,7 @@ Result = TypeVar("Result")
 def parallel_map(
     work: Callable[[Task], Result], tasks: Iterable[Task], *, jobs: int = -1
 ) -> Iterator[Result]:
-    """Yields `work(task)` in the tasks' order. `jobs` is the number of workers: -1 for one a core, 1 for none.
+    """Yields `work(task)` in the tasks' order. `jobs` counts workers: -1 for one a core, 1 for none.
 
     Workers return values and write nothing, and any seed travels in the task, so results do not depend on
     `jobs`. Under `joblib.parallel_config(backend="dask")` the same calls run on a cluster.

@@ -23,6 +23,7 @@ VIEW_COLUMNS = {
     "video": "The video that holds the shot",
     "rank": "The shot's place in the results; lower is earlier; missing if unknown",
     "visible_ms": "Time that the shot's tile was on screen; missing if unknown",
+    "area_px": "Area of the tile on screen, in square pixels; missing if unknown",
     "fixation_count": "Fixations of at least 100 ms on the tile",
     "dwell_ms": "Total duration of those fixations",
     "longest_fixation_ms": "Duration of the longest of them",
@@ -45,8 +46,8 @@ TRUTH_COLUMNS = {
 
 _AMOUNTS = ["fixation_count", "dwell_ms", "longest_fixation_ms", "revisits", "sure_dwell_ms"]
 _AMOUNTS += ["aiming_count", "aiming_ms"]
-_MAY_BE_UNKNOWN = ["rank", "visible_ms", "first_fixation_ms", "pupil_change"]
-_ACTIONS = ["clicked", "played", "submitted"]
+_MAY_BE_UNKNOWN = ["rank", "visible_ms", "area_px", "first_fixation_ms", "pupil_change"]
+ACTIONS = ["clicked", "played", "submitted"]
 
 
 def check_subsessions(subsessions: pd.DataFrame) -> pd.DataFrame:
@@ -85,13 +86,13 @@ def check_views(views: pd.DataFrame, subsessions: pd.DataFrame | None = None) ->
         "sure_dwell_ms": table["dwell_ms"],
         **dict.fromkeys(["revisits", "aiming_count", "aiming_ms"], 0),
         **dict.fromkeys(_MAY_BE_UNKNOWN, np.nan),
-        **dict.fromkeys(_ACTIONS, False),
+        **dict.fromkeys(ACTIONS, False),
     }
     table = _filled(table, defaults)
     table["video"] = table["video"].astype(str)
     _to_numbers(table, "views", _AMOUNTS, amounts=True)
-    _to_numbers(table, "views", _MAY_BE_UNKNOWN + _ACTIONS, amounts=False)
-    table[_ACTIONS] = table[_ACTIONS] > 0
+    _to_numbers(table, "views", _MAY_BE_UNKNOWN + ACTIONS, amounts=False)
+    table[ACTIONS] = table[ACTIONS] > 0
     return table
 
 

@@ -1,0 +1,112 @@
+"""Our default interest model."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.base import BaseEstimator
+
+from analysis.interest.features import ACTION_FEATURES, FEATURES, fit_scaling, standard_features
+from analysis.interest.logistic import Examples, fit_cautiously
+from analysis.interest.pooling import blocks_of, fit_pooling, tally_shots
+from analysis.interest.searches import Searches
+from analysis.metrics import best_f1_threshold
+from analysis.tables import check_views
+
+# Weight and penalty. With no submissions to learn from, these weights stand. Any other feature starts from
+# 0, and must earn its weight on groups that it was not fitted to.
+_PRIOR = {"constant": (-2.0, 0.1), "attention": (1.0, 1.0), "clicked": (1.5, 1.0), "played": (1.0, 1.0)}
+_ENOUGH_EXAMPLES = 10
+
+
+class InterestModel(BaseEstimator):
+    """Two logistic stages: one person's interest in a tile, then a shot's relevance from everyone's looks.
+
+    Fitting is deterministic, and works on any study. `trained_` says that there were submissions to learn
+    from, and `calibrated_` that enough of them were of shots that a second person noticed.
+    """
+
+    def fit(self, searches: Searches) -> "InterestModel":
+        views = searches.views
+        self.means_, self.scales_ = fit_scaling(views)
+        features = self._features(views)
+        submitted = views["submitted"].to_numpy()
+        # Nobody submits a shot twice, so their other views of it are not refusals.
+        elsewhere = views["submitted"].groupby(searches.look_of_view).transform("any").to_numpy() & ~submitted
+        submits = views.groupby("participant")["submitted"].transform("any").to_numpy()
+        rows = _has_evidence(views) & submits & ~elsewhere & (searches.look_of_view >= 0)
+        design = np.c_[np.ones(len(views)), features]
+        examples = Examples(design, submitted, np.ones(len(views)), np.zeros(len(views)))[rows]
+        prior = np.array([_PRIOR.get(name, (0.0, np.nan)) for name in ["constant", *FEATURES]])
+        self.weights_ = fit_cautiously(examples, prior[:, 0], prior[:, 1], blocks_of(views[rows]))
+        self.trained_ = bool(examples.labels.any())
+        spread = np.std(features[searches.noticed] @ self.weights_[1:]) if searches.noticed.any() else 0.0
+        self.spread_ = max(float(spread), 0.5)
+
+        pooling = fit_pooling(searches, self._look_features(searches, features))
+        self.gaze_weights_, self.verdict_weights_, self.agreement_, confirmed = pooling
+        self.calibrated_ = confirmed >= _ENOUGH_EXAMPLES
+        chance = self._submission_chance(searches, features)
+        self.submission_threshold_ = min(best_f1_threshold(searches.shots["submitted_by"] > 0, chance), 1.0)
+        return self
+
+    def interest(self, views: pd.DataFrame) -> np.ndarray:
+        """For each view, the chance that this person submits the shot; 0 if neither fixated nor clicked.
+
+        One page is enough, and `submitted` is not read. Earlier pages of the same person give a better
+        baseline of their habits. Without a `participant` column the views are taken as one person's.
+        """
+        views = _checked_pages(views)
+        return self._interest(views, self._features(views))
+
+    def score_shots(self, searches: Searches) -> pd.DataFrame:
+        """For each of `searches.shots`: the `probability` that it is relevant, and that as log odds, `score`.
+
+        Submissions count as evidence where there are any. `passes` is a probability of a half or more.
+        """
+        tally = tally_shots(searches, self._look_features(searches, self._features(searches.views)))
+        if tally.submitted.any():
+            score = tally.verdict_design(self.gaze_weights_) @ self.verdict_weights_
+        else:
+            score = tally.gaze_design() @ self.gaze_weights_
+        return pd.DataFrame({"score": score, "probability": expit(score), "passes": score >= 0})
+
+    def predict_submissions(self, searches: Searches) -> pd.DataFrame:
+        """The paper's task: from gaze and clicks, whether any of these people submits each shot."""
+        chance = self._submission_chance(searches, self._features(searches.views))
+        passes = chance >= self.submission_threshold_
+        return pd.DataFrame({"score": chance, "probability": chance, "passes": passes})
+
+    def _features(self, views: pd.DataFrame) -> np.ndarray:
+        return standard_features(views, self.means_, self.scales_)
+
+    def _interest(self, views: pd.DataFrame, features: np.ndarray) -> np.ndarray:
+        return expit(self.weights_[0] + features @ self.weights_[1:]) * _has_evidence(views)
+
+    def _submission_chance(self, searches: Searches, features: np.ndarray) -> np.ndarray:
+        interest = pd.Series(self._interest(searches.views, features))
+        declines = 1 - interest.groupby(searches.look_of_view).max().drop(-1, errors="ignore")
+        return 1 - declines.groupby(searches.looks["shot_row"]).prod().to_numpy()
+
+    def _look_features(self, searches: Searches, features: np.ndarray) -> np.ndarray:
+        """For each of `searches.looks`: the first stage's verdict, then the features, averaged over views."""
+        rows = searches.noticed & (searches.look_of_view >= 0)
+        values = np.c_[features[rows] @ self.weights_[1:] / self.spread_, features[rows]]
+        return pd.DataFrame(values).groupby(searches.look_of_view[rows]).mean().to_numpy()
+
+
+def page_interest(views: pd.DataFrame, model: InterestModel | None = None) -> np.ndarray:
+    """`InterestModel.interest` for live use. With no model, built-in weights rank the views given."""
+    if model is None:
+        views = _checked_pages(views)
+        model = InterestModel()
+        model.means_, model.scales_ = fit_scaling(views)
+        model.weights_ = np.array([_PRIOR.get(name, (0.0,))[0] for name in ["constant", *FEATURES]])
+    return model.interest(views)
+
+
+def _checked_pages(views: pd.DataFrame) -> pd.DataFrame:
+    return check_views(views.assign(**{name: "" for name in ("subsession", "participant") if name not in views}))
+
+
+def _has_evidence(views: pd.DataFrame) -> np.ndarray:
+    return ((views["fixation_count"] > 0) | views[ACTION_FEATURES].any(axis=1)).to_numpy()

@@ -1,0 +1,128 @@
+"""A study's tables with each subsession put in a group, and the totals that interest models start from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from analysis.errors import AnalysisError
+from analysis.tables import ACTIONS, check_tables
+
+Groups = pd.Series | np.ndarray | Sequence[object]
+
+
+@dataclass(frozen=True, eq=False)
+class Searches:
+    """Checked tables. Both have `group`: the topic or cluster within which gaze is pooled, or missing.
+
+    `views` also has its subsession's `participant`.
+    """
+
+    subsessions: pd.DataFrame
+    views: pd.DataFrame
+
+    @classmethod
+    def of(cls, subsessions: pd.DataFrame, views: pd.DataFrame) -> "Searches":
+        """Grouped by topic. Where there is none, each trial is a group."""
+        subsessions, views = check_tables(subsessions, views)
+        views["participant"] = views["subsession"].map(subsessions.set_index("subsession")["participant"])
+        return cls(subsessions, views).regroup(subsessions["topic"].fillna(subsessions["trial"]))
+
+    def regroup(self, groups: Groups) -> "Searches":
+        """`groups` has a value for each subsession, in the table's order."""
+        if len(groups) != len(self.subsessions):
+            raise AnalysisError(f"There are {len(self.subsessions)} subsessions, but {len(groups)} groups.")
+        subsessions = self.subsessions.assign(group=np.asarray(groups, object))
+        group = self.views["subsession"].map(subsessions.set_index("subsession")["group"])
+        return Searches(subsessions, self.views.assign(group=group))
+
+    def select(self, wanted: pd.Series | np.ndarray) -> "Searches":
+        """The subsessions where `wanted` is true, with their views."""
+        subsessions = self.subsessions[np.asarray(wanted, bool)].reset_index(drop=True)
+        views = self.views[self.views["subsession"].isin(subsessions["subsession"])]
+        return Searches(subsessions, views.reset_index(drop=True))
+
+    def without_submissions(self) -> "Searches":
+        """With nothing that says which shots were submitted, though all the gaze is still there."""
+        return Searches(self.subsessions, self.views.assign(submitted=False, aiming_count=0.0, aiming_ms=0.0))
+
+    def without_aiming(self) -> "Searches":
+        """As if the fixations that aimed a click or submission had not been made."""
+        views = self.views
+        count = (views["fixation_count"] - views["aiming_count"]).clip(lower=0)
+        dwell_ms = (views["dwell_ms"] - views["aiming_ms"]).clip(lower=0).where(count > 0, 0.0)
+        aimed = views["aiming_count"] > 0
+        # Which fixation was longest is not known here, so every view falls back on its mean. Doing so for
+        # aimed views alone would mark them.
+        mean_ms = dwell_ms / count.clip(lower=1)
+        left = views.assign(
+            fixation_count=count,
+            dwell_ms=dwell_ms,
+            sure_dwell_ms=(views["sure_dwell_ms"] * dwell_ms / views["dwell_ms"]).fillna(0.0),
+            longest_fixation_ms=mean_ms,
+            revisits=(views["revisits"] - aimed).clip(upper=count - 1).clip(lower=0),
+            pupil_change=np.nan,
+            aiming_count=0.0,
+            aiming_ms=0.0,
+        )
+        return Searches(self.subsessions, left)
+
+    @cached_property
+    def noticed(self) -> np.ndarray:
+        """For each view: it was fixated or acted on."""
+        return ((self.views["fixation_count"] > 0) | self.views[ACTIONS].any(axis=1)).to_numpy()
+
+    @cached_property
+    def shot_of_view(self) -> np.ndarray:
+        """For each view, its row in `shots`, or -1."""
+        group, _ = pd.factorize(self.views["group"])
+        shot, names = pd.factorize(self.views["shot"])
+        pairs = group * len(names) + shot
+        return pd.Index(np.unique(pairs[self.noticed & (group >= 0)])).get_indexer(pairs)
+
+    @cached_property
+    def look_of_view(self) -> np.ndarray:
+        """For each view, its row in `looks`, or -1."""
+        keys = self._person_on_shot
+        return pd.Index(np.unique(keys[self.noticed & (keys >= 0)])).get_indexer(keys)
+
+    @cached_property
+    def _person_on_shot(self) -> np.ndarray:
+        person, people = pd.factorize(self.views["participant"])
+        return self.shot_of_view * len(people) + person
+
+    @cached_property
+    def looks(self) -> pd.DataFrame:
+        """A row for each person who noticed a shot in a group.
+
+        `shot_row` is its row in `shots`; `submits` says that the person submitted anything in the study.
+        """
+        views = self.views[ACTIONS].assign(
+            shot_row=self.shot_of_view, submits=self.views.groupby("participant")["submitted"].transform("any")
+        )
+        kept = self.look_of_view >= 0
+        return views[kept].groupby(self.look_of_view[kept]).max()
+
+    @cached_property
+    def shots(self) -> pd.DataFrame:
+        """The candidates: a row for each group and shot that somebody noticed, with its totals.
+
+        `people`, `shown_to`, `clicked_by`, `played_by` and `submitted_by` count participants. `searchers` and
+        `search_ms` are the whole group's participants and time.
+        """
+        kept = self.shot_of_view >= 0
+        rows, views = self.shot_of_view[kept], self.views[kept]
+        shots = views[["group", "shot", "video"]].iloc[np.unique(rows, return_index=True)[1]]
+        by_shot = self.looks.groupby("shot_row")
+        by_group = self.subsessions.groupby("group")
+        return shots.reset_index(drop=True).assign(
+            fixation_count=np.bincount(rows, views["fixation_count"]),
+            dwell_ms=np.bincount(rows, views["dwell_ms"]),
+            people=by_shot.size(),
+            shown_to=np.bincount(rows[np.unique(self._person_on_shot[kept], return_index=True)[1]]),
+            **{f"{action}_by": by_shot[action].sum() for action in ACTIONS},
+            searchers=lambda table: table["group"].map(by_group["participant"].nunique()),
+            search_ms=lambda table: table["group"].map(by_group["duration_ms"].sum()),
+        )
