@@ -59,21 +59,39 @@ def colour_layout(picture: np.ndarray) -> np.ndarray:
     return codes.astype(np.uint8)
 
 
-def _haar(size: int) -> np.ndarray:
-    """Unnormalised sums and differences, coarsest first."""
-    if size == 1:
-        return np.ones((1, 1))
-    return np.vstack([np.kron(_haar(size // 2), [1, 1]), np.kron(np.eye(size // 2), [1, -1])])
+def _haar_matrix() -> np.ndarray:
+    """The standard's cascade of sums and differences, as the 64 coarsest coefficients of each bin."""
+    bins = np.eye(256).reshape(4, 4, 16, 256)  # value, saturation, hue
+    levels = [
+        (np.s_[:, :, ::2], np.s_[:, :, 1::2]),
+        (np.s_[:, ::2, ::2], np.s_[:, 1::2, ::2]),
+        (np.s_[::2, ::2, ::2], np.s_[1::2, ::2, ::2]),
+        (np.s_[::2, ::2, ::4], np.s_[::2, ::2, 2::4]),
+        (np.s_[::2, 0, ::4], np.s_[::2, 2, ::4]),
+        (np.s_[0, 0, ::4], np.s_[2, 0, ::4]),
+        (np.s_[0, 0, ::8], np.s_[0, 0, 4::8]),
+        (np.s_[0, 0, 0], np.s_[0, 0, 8]),
+    ]
+    for low, high in levels:
+        bins[low], bins[high] = bins[low] + bins[high], bins[high] - bins[low]
+    parts = bins[::2, ::2, ::4], bins[::2, ::2, 2::4], bins[1::2, ::2, ::2]
+    return np.concatenate([part.reshape(-1, 256) for part in parts])
 
 
-_HAAR = np.kron(_haar(16), np.kron(_haar(4)[:2], _haar(4)[:2]))
+HAAR = _haar_matrix()
+
+
+def hsv_histogram(picture: np.ndarray) -> np.ndarray:
+    """4 values by 4 saturations by 16 hues, each bin in 4 bits that favour small shares."""
+    hsv = cv2.cvtColor(picture, cv2.COLOR_RGB2HSV_FULL)
+    shares = cv2.calcHist([hsv], [2, 1, 0], None, [4, 4, 16], [0, 256] * 3).ravel() / hsv[..., 0].size
+    return np.floor(15 * np.minimum(shares / 0.4, 1) ** 0.4 + 0.5)
 
 
 def scalable_colour(picture: np.ndarray) -> np.ndarray:
-    """64 Haar coefficients of a 16 by 4 by 4 HSV histogram with 4-bit bins, offset by 128."""
-    hsv = cv2.cvtColor(picture, cv2.COLOR_RGB2HSV_FULL)
-    shares = cv2.calcHist([hsv], [0, 1, 2], None, [16, 4, 4], [0, 256] * 3).ravel() / hsv[..., 0].size
-    coefficients = _HAAR @ np.minimum(np.floor(15 * shares**0.4 + 0.5), 15)
+    """64 Haar coefficients of the HSV histogram. To fit bytes the first four are halved; 128 stands for 0."""
+    coefficients = HAAR @ hsv_histogram(picture)
+    coefficients[:4] /= 2
     coefficients[1:] += 128
     return _bytes(coefficients)
 

@@ -22,6 +22,7 @@ from lelantus.progress import Progress, no_progress
 DESCRIPTOR_MODEL = "mpeg7-1"
 IMAGES_PER_JOB = 16
 MAX_WORKERS = 16
+MAX_THREADS = 8
 
 
 @dataclass
@@ -106,11 +107,15 @@ class _Run:
         batches = list(_batches(files, images_per_job))
         cores = usable_cores()
         workers = max(1, min(cores, len(batches), MAX_WORKERS))
+        # The last videos decode on every core, as the other workers soon have nothing to do.
+        threads = [
+            cores if index >= len(batches) - workers else cores // workers for index in range(len(batches))
+        ]
         jobs: list[Job] = [
             partial(analyse_images, [file.path for file in batch])
             if is_image(batch[0].path)
-            else partial(analyse_video, batch[0].path, self._max_shot_s, cores // workers)
-            for batch in batches
+            else partial(analyse_video, batch[0].path, self._max_shot_s, min(count, MAX_THREADS))
+            for batch, count in zip(batches, threads, strict=True)
         ]
         sizes = [sum(file.size for file in batch) for batch in batches]
         total_size, done_size, due = sum(sizes), 0, 0

@@ -17,6 +17,9 @@ def analyse_video(path: Path, max_shot_s: float, threads: int, report: Report) -
 
 
 def analyse_images(paths: list[Path], report: Report) -> list[Media | Failure]:
+    import cv2
+
+    cv2.setNumThreads(1)
     return [attempt(partial(_analyse_image, path)) for path in paths]
 
 

@@ -8,10 +8,13 @@ import numpy as np
 
 from lelantus.collection.cuts import MIN_SHOT_S, CutDetector
 
-MAX_CANDIDATES = 48
+MAX_CANDIDATES = 24
+
+Held = Callable[[], np.ndarray]
+"""A frame that was kept; calling it gives the keyframe."""
 
 
-class Segment(NamedTuple):
+class Piece(NamedTuple):
     start_s: float
     end_s: float
     keyframe_s: float
@@ -21,7 +24,7 @@ class Segment(NamedTuple):
 class _Candidate(NamedTuple):
     time_s: float
     thumbnail: np.ndarray
-    picture: np.ndarray
+    held: Held
 
 
 class Segmenter:
@@ -31,16 +34,16 @@ class Segmenter:
         self._candidates: list[_Candidate] = []
         self._start_s = 0.0
         self._end_s = 0.0
-        self._last: tuple[float, np.ndarray, Callable[[], np.ndarray]] | None = None
+        self._last: tuple[float, np.ndarray, Callable[[], Held]] | None = None
 
     def add(
-        self, start_s: float, end_s: float, thumbnail: np.ndarray, picture: Callable[[], np.ndarray]
-    ) -> Iterator[Segment]:
-        """Take a frame, and give the shots that are now final. `picture` is called only for a few frames."""
-        self._end_s, self._last = end_s, (start_s, thumbnail, picture)
+        self, start_s: float, end_s: float, thumbnail: np.ndarray, hold: Callable[[], Held]
+    ) -> Iterator[Piece]:
+        """Take a frame, and give the shots that are now final. `hold` is called only for a few frames."""
+        self._end_s, self._last = end_s, (start_s, thumbnail, hold)
         # The frame on show at each tick of this clock is a candidate, so that every shot has one.
         if not self._candidates or start_s // MIN_SHOT_S != end_s // MIN_SHOT_S:
-            self._candidates.append(_Candidate(start_s, thumbnail, picture()))
+            self._candidates.append(_Candidate(start_s, thumbnail, hold()))
         for cut_s in self._detector.add(start_s, thumbnail):
             yield from self._close(cut_s)
         yield from self._split_until(self._detector.settled_s)
@@ -49,33 +52,33 @@ class Segmenter:
             times_s = [candidate.time_s for candidate in self._candidates[:settled]]
             del self._candidates[1 + int(np.argmin(np.subtract(times_s[2:], times_s[:-2])))]
 
-    def finish(self) -> Iterator[Segment]:
+    def finish(self) -> Iterator[Piece]:
         assert self._last is not None
-        time_s, thumbnail, picture = self._last
+        time_s, thumbnail, hold = self._last
         if self._candidates[-1].time_s < time_s:
-            self._candidates.append(_Candidate(time_s, thumbnail, picture()))
+            self._candidates.append(_Candidate(time_s, thumbnail, hold()))
         for cut_s in [*self._detector.finish(), self._end_s]:
             yield from self._close(cut_s)
 
-    def _split_until(self, time_s: float) -> Iterator[Segment]:
+    def _split_until(self, time_s: float) -> Iterator[Piece]:
         """The last two pieces of a long shot wait for its end, so that neither is a sliver."""
         while time_s - self._start_s > 2 * self._max_shot_s:
             yield self._take(self._start_s + self._max_shot_s)
 
-    def _close(self, end_s: float) -> Iterator[Segment]:
+    def _close(self, end_s: float) -> Iterator[Piece]:
         yield from self._split_until(end_s)
         if end_s - self._start_s > self._max_shot_s + 0.0005:
             yield self._take((self._start_s + end_s) / 2)
         yield self._take(end_s)
 
-    def _take(self, end_s: float) -> Segment:
+    def _take(self, end_s: float) -> Piece:
         start_s, self._start_s = self._start_s, end_s
         before = [candidate for candidate in self._candidates if candidate.time_s < end_s]
         # One frame can stay on show through a whole piece.
         inside = [c for c in before if c.time_s >= start_s] or before[-1:] or self._candidates[:1]
         self._candidates = self._candidates[max(len(before) - 1, 0) :]
         best = _most_typical(inside, (start_s + end_s) / 2)
-        return Segment(start_s, end_s, min(max(best.time_s, start_s), end_s), best.picture)
+        return Piece(start_s, end_s, min(max(best.time_s, start_s), end_s), best.held())
 
 
 def _most_typical(candidates: list[_Candidate], middle_s: float) -> _Candidate:

@@ -2,26 +2,25 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
 
-from lelantus.collection.cuts import THUMBNAIL_SIZE
 from lelantus.collection.descriptors import describe
+from lelantus.collection.frames import FrameScaler
 from lelantus.collection.media import Cue, DescribedShot, Media, video_id_of
-from lelantus.collection.pictures import keyframe_size, to_jpeg
+from lelantus.collection.pictures import to_jpeg
 from lelantus.collection.segmenting import Segmenter
 from lelantus.errors import UserError
 
 MAX_FRAME_PIXELS = 8192 * 4608
 MAX_DURATION_S = 48 * 3600
 # A playlist or a crafted file must not make FFmpeg reach for the network.
-OPEN_OPTIONS = {"protocol_whitelist": "file", "max_pixels": str(MAX_FRAME_PIXELS)}
-TOO_LARGE = "its frames are larger than 8K; scale it down"
+OPEN_OPTIONS = {"protocol_whitelist": "file"}
 
 
 def read_video(path: Path, max_shot_s: float, threads: int, report: Callable[[float], None]) -> Media:
@@ -32,11 +31,11 @@ def read_video(path: Path, max_shot_s: float, threads: int, report: Callable[[fl
         raise UserError(f"it is damaged, incomplete or not a video ({error.strerror})") from error
     with container:
         decoder = Decoder(container, threads, report)
-        pictures = _Pictures(decoder.stream)
+        scaler = FrameScaler(float(decoder.stream.sample_aspect_ratio or 1))
         segmenter = Segmenter(max_shot_s)
         shots = []
         for frame, start_s, end_s in decoder.frames():
-            for shot in segmenter.add(start_s, end_s, pictures.thumbnail(frame), pictures.deferred(frame)):
+            for shot in segmenter.add(start_s, end_s, scaler.thumbnail(frame), partial(scaler.hold, frame)):
                 shots.append(_describe(*shot))
         if not decoder.end_s:
             raise UserError("none of its frames can be decoded")
@@ -45,8 +44,8 @@ def read_video(path: Path, max_shot_s: float, threads: int, report: Callable[[fl
 
 
 def _describe(start_s: float, end_s: float, keyframe_s: float, picture: np.ndarray) -> DescribedShot:
-    times_s = (round(time_s, 3) for time_s in (start_s, end_s, keyframe_s))
-    return DescribedShot(*times_s, jpeg=to_jpeg(picture), features=describe(picture))  # type: ignore[misc]
+    times_s = round(start_s, 3), round(end_s, 3), round(keyframe_s, 3)
+    return DescribedShot(*times_s, to_jpeg(picture), describe(picture))
 
 
 class Decoder:
@@ -63,7 +62,7 @@ class Decoder:
         if context is None:
             raise UserError("there is no decoder for its codec; convert it to H.264")
         if context.width * context.height > MAX_FRAME_PIXELS:
-            raise UserError(TOO_LARGE)
+            raise UserError("its frames are larger than 8K; scale it down")
         context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
         context.thread_type, context.thread_count = "AUTO", threads
         self.end_s = 0.0
@@ -73,6 +72,7 @@ class Decoder:
         self._cues: dict[int, list[Cue]] = {
             stream.index: [] for stream in container.streams.subtitles if stream.codec_context
         }
+        self._tick_s = float(self.stream.time_base)
         self._errors = 0
 
     def frames(self) -> Iterator[tuple[av.VideoFrame, float, float]]:
@@ -118,10 +118,6 @@ class Decoder:
             return [f"it seems cut short: its pictures end at {self.end_s:.1f} s of {promised_s:.1f} s."]
         return ["it is damaged in places; what could be decoded was kept."] if self._errors else []
 
-    @property
-    def _tick_s(self) -> float:
-        return self.stream.time_base.numerator / self.stream.time_base.denominator
-
     def _decode(self) -> Iterator[av.VideoFrame]:
         streams = [self.stream, *(self._container.streams[index] for index in self._cues)]
         size, read_size = max(self._container.size, 1), 0
@@ -136,7 +132,7 @@ class Decoder:
                         yield from packet.decode()
                     else:
                         self._read_cue(packet)
-                except av.InvalidDataError:
+                except av.FFmpegError:
                     self._errors += 1
         except (av.FFmpegError, IndexError):  # PyAV raises IndexError for a stream that appears midway.
             self._errors += 1
@@ -152,31 +148,3 @@ class Decoder:
             end_s = start_s + float((packet.duration or 0) * packet.time_base)
             text = b"\n".join(lines).decode(errors="replace")
             self._cues[packet.stream.index].append(Cue(round(start_s, 3), round(end_s, 3), text))
-
-
-class _Pictures:
-    """Frames as thumbnails for the cut detector, and as keyframes."""
-
-    def __init__(self, stream: Any) -> None:
-        self._pixel_aspect = float(stream.sample_aspect_ratio or 1)
-        self._sampler = VideoReformatter()
-        self._scaler = VideoReformatter()
-
-    def thumbnail(self, frame: av.VideoFrame) -> np.ndarray:
-        """Sampling a grid and averaging that costs the same whatever the frame's size."""
-        width, height = THUMBNAIL_SIZE
-        grid = self._sampler.reformat(frame, 3 * width, 3 * height, "rgb24", interpolation="POINT", threads=1)
-        return cv2.resize(grid.to_ndarray(), THUMBNAIL_SIZE, interpolation=cv2.INTER_AREA)
-
-    def deferred(self, frame: av.VideoFrame) -> Callable[[], np.ndarray]:
-        return lambda: self._keyframe(frame)
-
-    def _keyframe(self, frame: av.VideoFrame) -> np.ndarray:
-        width, height = keyframe_size(frame.width * self._pixel_aspect, frame.height)
-        rows = frame.height if frame.interlaced_frame else height
-        picture = self._scaler.reformat(
-            frame, width, rows, "rgb24", interpolation="AREA", threads=1
-        ).to_ndarray()
-        if frame.interlaced_frame:  # One field is one instant; both together show combs or ghosts.
-            picture = cv2.resize(picture[::2], (width, height), interpolation=cv2.INTER_AREA)
-        return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
