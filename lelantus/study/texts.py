@@ -1,0 +1,23 @@
+"""What participants read, unless the study has its own words."""
+
+CONSENT = """\
+In this study you will search a video collection while an eye tracker measures where you look on the screen.
+
+We store where you look, the size of your pupils and the position of your eyes, along with what you type, \
+click and answer. No picture or video of you is stored. The record is kept under a code, without your name, \
+and is used for research.
+
+Taking part is voluntary. You may stop at any time without giving a reason. To have your record deleted, \
+now or later, give your code to the experimenter.
+
+By going on, you agree to take part and to have your gaze and actions stored."""
+
+INSTRUCTIONS = """\
+You will be given search topics, one at a time. For each, find as many matching shots as you can before the \
+time runs out, and submit them to your basket. If you submit a shot by mistake, you can take it out again.
+
+Sit comfortably, and try to stay in the same position. Look at the screen as you normally would."""
+
+TUTORIAL = "This is practice, and does not count. Search for anything you like, and submit a few shots."
+
+THANKS = "That was all. Thank you for taking part. Please tell the experimenter that you have finished."
