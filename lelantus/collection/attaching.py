@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lelantus.collection.names import find_video
+from lelantus.collection.names import Match, find_video, folded
 from lelantus.collection.writer import Writer
 from lelantus.errors import EXPECTED_ERRORS, UserError
 
@@ -28,25 +28,34 @@ def read_captions(path: Path) -> dict[str, list[str]]:
     return captions
 
 
-def attach_captions(writer: Writer, path: Path, captions: dict[str, list[str]], warnings: list[str]) -> int:
+def attach_captions(
+    writer: Writer, path: Path, captions: dict[str, list[str]], ingested: list[Path], warnings: list[str]
+) -> int:
     """How many videos' captions changed. A CSV replaces what one of the same name gave those videos."""
-    by_video: dict[int, list[str]] = {}
-    unknown = []
-    folder = path.parent.resolve()
-    for name, lines in captions.items():
+    folder, named_now = path.parent.resolve(), set(map(str, ingested))
+
+    def preference(file: str) -> int:
+        return 2 * (file in named_now) + Path(file).is_relative_to(folder)
+
+    matches: dict[str, Match] = {}
+    for name in captions:
         try:
-            video = find_video(writer.database, name, writer.shots, near=folder)
+            if match := find_video(writer.database, name, writer.shots, preference):
+                matches[name] = match
         except UserError as error:
-            warnings.append(f"{path}: {error} Its captions were left out.")
-            continue
-        if video is None:
-            unknown.append(name)
+            warnings.append(f"{path}: {error}")
+    # Beside cats/1.jpg, a row for dogs/1.jpg is about another file, even if only the first was ingested.
+    closest = dict(sorted(matches.values()))
+    by_video: dict[int, list[str]] = {}
+    unused = []
+    for name, lines in captions.items():
+        match = matches.get(name)
+        if match and (match.folders == closest[match.video] or "/" not in folded(name)):
+            by_video.setdefault(match.video, []).extend(lines)
         else:
-            by_video.setdefault(video, []).extend(lines)
-    if unknown:
-        warnings.append(
-            f"{path} names {len(unknown)} files that are not in the collection, such as {unknown[0]}."
-        )
+            unused.append(name)
+    if unused:
+        warnings.append(f"{path}: {len(unused)} of its names match no single file, such as {unused[0]}.")
     changed = 0
     for video, lines in by_video.items():
         changed += writer.set_description(video, "caption", path.name, lines)

@@ -65,8 +65,8 @@ class CutDetector:
         """Take a frame, and give the cuts that are now final."""
         self._jumps.append(difference(self._frames[-1], thumbnail) if self._frames else 0.0)
         means, deviations = cv2.meanStdDev(thumbnail)
-        self._brightness.append(sum(means.flat) / 3)
-        self._contrasts.append(sum(deviations.flat) / 3)
+        self._brightness.append(sum(means.ravel().tolist()) / 3)
+        self._contrasts.append(sum(deviations.ravel().tolist()) / 3)
         self._times_s.append(time_s)
         self._frames.append(thumbnail)
         while self._times_s[self._next] < time_s - LOOK_S:

@@ -8,14 +8,14 @@ from functools import cache
 import cv2
 import numpy as np
 
-STRUCTURE_SIDE_PX = 128
+COLOUR_SIDE_PX = 128
 TEXTURE_SIDE_PX = 64
 
 
 def describe(picture: np.ndarray) -> dict[str, np.ndarray]:
     """Of an RGB keyframe."""
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-    small = _resize(picture, STRUCTURE_SIDE_PX, STRUCTURE_SIDE_PX)
+    small = cv2.resize(cv2.resize(picture, (2 * COLOUR_SIDE_PX,) * 2), (COLOUR_SIDE_PX,) * 2)
     return {
         "colour_layout": colour_layout(small),
         "scalable_colour": scalable_colour(small),
@@ -23,13 +23,6 @@ def describe(picture: np.ndarray) -> dict[str, np.ndarray]:
         "edge_histogram": edge_histogram(grey),
         "homogeneous_texture": homogeneous_texture(cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)),
     }
-
-
-def _resize(picture: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Area averaging, which OpenCV does quickly only by whole factors."""
-    factor = 2 if picture.shape[0] * picture.shape[1] > 4 * width * height else 1
-    picture = cv2.resize(picture, (factor * width, factor * height), interpolation=cv2.INTER_LINEAR)
-    return cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def _bytes(values: np.ndarray) -> np.ndarray:
@@ -78,19 +71,23 @@ def _haar_matrix() -> np.ndarray:
     return np.concatenate([part.reshape(-1, 256) for part in parts])
 
 
-HAAR = _haar_matrix()
+_HAAR = _haar_matrix()
 
 
-def hsv_histogram(picture: np.ndarray) -> np.ndarray:
-    """4 values by 4 saturations by 16 hues, each bin in 4 bits that favour small shares."""
+def hsv_shares(picture: np.ndarray) -> np.ndarray:
+    """The share of pixels in each of 4 values by 4 saturations by 16 hues."""
     hsv = cv2.cvtColor(picture, cv2.COLOR_RGB2HSV_FULL)
-    shares = cv2.calcHist([hsv], [2, 1, 0], None, [4, 4, 16], [0, 256] * 3).ravel() / hsv[..., 0].size
+    return cv2.calcHist([hsv], [2, 1, 0], None, [4, 4, 16], [0, 256] * 3).ravel() / hsv[..., 0].size
+
+
+def four_bits(shares: np.ndarray) -> np.ndarray:
+    """The standard's curve, which is finer for small shares."""
     return np.floor(15 * np.minimum(shares / 0.4, 1) ** 0.4 + 0.5)
 
 
 def scalable_colour(picture: np.ndarray) -> np.ndarray:
     """64 Haar coefficients of the HSV histogram. To fit bytes the first four are halved; 128 stands for 0."""
-    coefficients = HAAR @ hsv_histogram(picture)
+    coefficients = _HAAR @ four_bits(hsv_shares(picture))
     coefficients[:4] /= 2
     coefficients[1:] += 128
     return _bytes(coefficients)
@@ -122,7 +119,7 @@ def colour_structure(picture: np.ndarray) -> np.ndarray:
     return _bytes(255 * np.sqrt(bits.sum(axis=0, dtype=np.uint16) / len(bits)))
 
 
-EDGE_BLOCKS = 32
+EDGE_BLOCKS = 1200
 EDGE_THRESHOLD = 11
 _ROOT_2 = np.sqrt(2)
 _EDGE_FILTERS = np.array(
@@ -142,15 +139,14 @@ _EDGE_STEPS = (_EDGE_LEVELS[:, 1:] + _EDGE_LEVELS[:, :-1]) / 2
 
 def edge_histogram(grey: np.ndarray) -> np.ndarray:
     """For 4 by 4 regions, the 3-bit shares of vertical, horizontal, 45°, 135° and undirected edges."""
-    aspect = np.sqrt(np.clip(grey.shape[1] / grey.shape[0], 1 / 16, 16))
-    across, down = round(EDGE_BLOCKS * aspect / 4), round(EDGE_BLOCKS / aspect / 4)
-    cells = cv2.resize(grey, (32 * across, 32 * down), interpolation=cv2.INTER_LINEAR)
-    cells = cv2.resize(cells, (8 * across, 8 * down), interpolation=cv2.INTER_AREA)
-    quarters = cells.reshape(4, down, 2, 4, across, 2).transpose(2, 5, 0, 3, 1, 4).reshape(4, -1)
-    strengths = np.abs(_EDGE_FILTERS @ quarters)
-    strongest = strengths.max(axis=0)
-    kinds = strengths.argmax(axis=0) + 5 * (np.arange(len(strongest)) // (across * down))
-    shares = np.bincount(kinds[strongest >= EDGE_THRESHOLD], minlength=80).reshape(16, 5) / (across * down)
+    aspect = min(max(grey.shape[1] / grey.shape[0], 1 / 16), 16)
+    across, down = round((EDGE_BLOCKS * aspect) ** 0.5), round((EDGE_BLOCKS / aspect) ** 0.5)
+    cells = cv2.resize(grey, (8 * across, 8 * down)).astype(np.float32)
+    cells = cv2.resize(cells, (2 * across, 2 * down), interpolation=cv2.INTER_AREA)
+    strengths = np.abs(_EDGE_FILTERS @ cells.reshape(down, 2, across, 2).transpose(1, 3, 0, 2).reshape(4, -1))
+    regions = (np.arange(down)[:, None] * 4 // down * 4 + np.arange(across) * 4 // across).ravel()
+    edges = (5 * regions + strengths.argmax(axis=0))[strengths.max(axis=0) >= EDGE_THRESHOLD]
+    shares = np.bincount(edges, minlength=80).reshape(16, 5) / np.bincount(regions)[:, None]
     return (shares[..., None] > _EDGE_STEPS).sum(axis=2, dtype=np.uint8).ravel()
 
 

@@ -60,14 +60,14 @@ def find_media(paths: Iterable[Path]) -> list[Path]:
     return list(found)
 
 
-def find_sidecars(videos: Iterable[Path]) -> dict[Path, list[Path]]:
+def find_sidecars(videos: set[Path]) -> dict[Path, list[Path]]:
     """talk.mp4 owns talk.srt, talk.mp4.srt and talk.en.srt, unless there is a talk.en.mp4."""
     sidecars: dict[Path, list[Path]] = {}
     for folder in {video.parent for video in videos}:
         files = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
         owners: dict[str, list[Path]] = {}
         for path in files:
-            if path.suffix.lower() in VIDEO_SUFFIXES:
+            if path in videos or path.suffix.lower() in VIDEO_SUFFIXES:
                 for name in (path.name, path.stem):
                     owners.setdefault(folded(name), []).append(path)
         for path in files:

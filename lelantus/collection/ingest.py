@@ -67,7 +67,9 @@ def ingest(
         run.report.shots = writer.shots
         if captions:
             progress(0.99, "Indexing captions")
-            run.report.texts_changed += attach_captions(writer, Path(captions), lines, run.report.warnings)
+            run.report.texts_changed += attach_captions(
+                writer, Path(captions), lines, found, run.report.warnings
+            )
     progress(1.0, f"{run.report.shots} shots")
     return run.report
 
@@ -78,7 +80,7 @@ class _Run:
         self._writer = writer
         self._database = writer.database
         self._paths = paths
-        self._sidecars = find_sidecars(path for path in paths if not is_image(path))
+        self._sidecars = find_sidecars({path for path in paths if not is_image(path)})
         self._max_shot_s = max_shot_s
         self._progress = progress
         self._fraction = 0.0
@@ -154,7 +156,9 @@ class _Run:
             return True
         # Only a file with the size of a known video is worth reading here.
         if self._database.execute("SELECT 1 FROM videos WHERE size = ?", [file.size]).fetchone():
-            return self._recognise_content(file, video_id_of(file.path))
+            return self._recognise_content(
+                file, video_id_of(file.path, partial(self._tell, 0, f"Checking {file.path.name}"))
+            )
         return False
 
     def _recognise_content(self, file: _File, video_id: str) -> bool:

@@ -15,8 +15,8 @@ def difference(first: np.ndarray, second: np.ndarray) -> float:
     return cv2.norm(first, second, cv2.NORM_L1) / first.size
 
 
-def contrast(thumbnail: np.ndarray) -> float:
-    return float(cv2.meanStdDev(thumbnail)[1].mean())
+def _contrast(grey: np.ndarray) -> float:
+    return cv2.meanStdDev(grey)[1].item()
 
 
 def detail(thumbnail: np.ndarray) -> float:
@@ -33,12 +33,12 @@ def changed_share(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def mismatch(first: np.ndarray, second: np.ndarray) -> float:
-    """0 if each block of one is found nearby in the other, at any brightness; about 0.5 for unrelated ones."""
+    """0 if each block of one is found nearby in the other, at any brightness; about 0.5 if unrelated."""
     first, second = _without_bars(first, second)
     recoloured = _colour_change(first, second) / 100
     greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (first, second)]
-    duller, richer = sorted(greys, key=contrast)
-    if contrast(duller) < FLAT_CONTRAST:
+    duller, richer = sorted(greys, key=_contrast)
+    if _contrast(duller) < FLAT_CONTRAST:
         return 1.0
     return max(1 - _block_correlation(richer, duller), recoloured)
 
@@ -72,7 +72,7 @@ def _block_correlation(source: np.ndarray, target: np.ndarray) -> float:
         for column in range(BLOCKS[0]):
             left, right = column * width // BLOCKS[0], (column + 1) * width // BLOCKS[0]
             block = source[top:bottom, left:right]
-            weight = max(contrast(block) - 1, 0) ** 0.5
+            weight = max(_contrast(block) - 1, 0) ** 0.5
             if weight:
                 area = target[max(top - down, 0) : bottom + down, max(left - across, 0) : right + across]
                 total += weight * cv2.minMaxLoc(cv2.matchTemplate(area, block, cv2.TM_CCOEFF_NORMED))[1]

@@ -1,6 +1,7 @@
 """What a worker returns for one file. Light to import, as every worker does."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -32,10 +33,11 @@ class Media:
     warnings: list[str] = field(default_factory=list)
 
 
-def video_id_of(path: Path) -> str:
+def video_id_of(path: Path, still_working: Callable[[], None] = lambda: None) -> str:
     """From the content alone. The letter keeps a spreadsheet from reading it as a number."""
     digest = hashlib.sha256()
     with path.open("rb") as file:
         while block := file.read(1024**2):
             digest.update(block)
+            still_working()
     return f"v{digest.hexdigest()[:16]}"

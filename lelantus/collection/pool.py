@@ -20,7 +20,7 @@ from lelantus.errors import EXPECTED_ERRORS
 
 SILENCE_LIMIT_S = 300
 TICK_S = 0.1
-MAX_WAITING_RESULTS = 256
+MAX_WAITING_RESULTS = 64
 
 Job = Callable[[Callable[[float], None]], Any]
 """Picklable. It is given a function to call with the fraction done, and returns a value."""
@@ -67,7 +67,9 @@ class _Worker:
     def _listen(self, output: IO[bytes], messages: queue.SimpleQueue) -> None:
         with output, suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
-                messages.put((self, *pickle.load(output)))
+                message = pickle.load(output)
+                self.heard_s = time.monotonic()
+                messages.put((self, *message))
         messages.put((self, "died", Failure("the decoder crashed or hung on it")))
 
 
@@ -93,7 +95,6 @@ def run_jobs(
                         worker.process.kill()
                 with suppress(queue.Empty):
                     worker, kind, value = messages.get(timeout=TICK_S)
-                    worker.heard_s = time.monotonic()
                     if worker.job is not None and kind == "progress":
                         fractions[worker.job] = value
                     elif worker.job is not None:

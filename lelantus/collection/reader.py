@@ -129,13 +129,13 @@ class Collection:
         return self._query(query, self.rows([shot_id]))[0][0]
 
     def resolve(self, name: str) -> list[str]:
-        """The shots that a shot id, or a file's name or path, stands for. None if it is unknown."""
+        """The shots that a shot id, or a file's name or path, stands for. Empty if it is unknown."""
         if name.strip() in self:
             return [name.strip()]
         with self._connection() as database:
-            video = find_video(database, name, len(self))
+            match = find_video(database, name, len(self))
         query = "SELECT first_row, end_row FROM videos WHERE video = ?"
-        return [] if video is None else self._ids_in(range(*self._query(query, [video])[0]))
+        return self._ids_in(range(*self._query(query, [match.video])[0])) if match else []
 
     # For rankers. A row numbers a shot within this collection only: store ids, never rows.
 
@@ -165,7 +165,8 @@ class Collection:
     def postings(self, terms: Iterable[str], snapshot: Snapshot) -> dict[str, np.ndarray]:
         """Each term's occurrences that the snapshot shows, in order of position."""
         hidden = self._query(
-            "SELECT first_position, end_position FROM texts WHERE retired <= :revision AND +video IS NOT NULL "
+            "SELECT first_position, end_position FROM texts "
+            "WHERE retired <= :revision AND +video IS NOT NULL "
             "UNION ALL SELECT first_position, end_position FROM texts "
             "WHERE video IS NULL AND added NOT IN (SELECT value FROM json_each(:published))",
             {"revision": snapshot.revision, "published": json.dumps(list(snapshot.annotations.values()))},

@@ -19,7 +19,7 @@ from lelantus.errors import UserError
 
 MAX_FRAME_PIXELS = 8192 * 4608
 MAX_DURATION_S = 48 * 3600
-# A playlist or a crafted file must not make FFmpeg reach for the network.
+# A playlist must not make FFmpeg reach for the network.
 OPEN_OPTIONS = {"protocol_whitelist": "file"}
 
 
@@ -40,7 +40,9 @@ def read_video(path: Path, max_shot_s: float, threads: int, report: Callable[[fl
         if not decoder.end_s:
             raise UserError("none of its frames can be decoded")
         shots += [_describe(*shot) for shot in segmenter.finish()]
-        return Media(video_id_of(path), False, shots, decoder.subtitles(), decoder.warnings())
+        return Media(
+            video_id_of(path, partial(report, 1.0)), False, shots, decoder.subtitles(), decoder.warnings()
+        )
 
 
 def _describe(start_s: float, end_s: float, keyframe_s: float, picture: np.ndarray) -> DescribedShot:
@@ -54,7 +56,7 @@ class Decoder:
     def __init__(self, container: Any, threads: int, report: Callable[[float], None]) -> None:
         covers = av.stream.Disposition.attached_pic
         streams = [stream for stream in container.streams.video if not stream.disposition & covers]
-        if not streams:
+        if not streams or container.format.name == "tty":  # FFmpeg offers to animate any text file.
             raise UserError("it has no video, only sound" if container.streams.audio else "it has no video")
         best = container.streams.best("video")
         self.stream = best if best in streams else streams[0]

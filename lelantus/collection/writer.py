@@ -53,6 +53,7 @@ class Writer:
         try:
             if error is None or isinstance(error, Cancelled):
                 self.commit()
+                self.database.execute("PRAGMA wal_checkpoint")
         finally:
             self.database.close()
             self._lock.release()

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from lelantus.cli.app import app
-from lelantus.cli.commands.shots import SHOT_FIELDS, CollectionPath, shot_record
+from lelantus.cli.commands.shots import CollectionPath, shot_record
 from lelantus.cli.output import AsJson, print_json, print_table, say
 from lelantus.errors import UserError
 
@@ -52,4 +52,4 @@ def search(
         print_json(records)
     elif records:
         rows = [["" if value is None else value for value in record.values()] for record in records]
-        print_table([*SHOT_FIELDS, "score", "moment_s"], rows)
+        print_table(list(records[0]), rows)

@@ -1,20 +1,20 @@
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lelantus.cli.app import app
-from lelantus.cli.output import AsJson, print_json, print_table
+from lelantus.cli.output import AsJson
 
 if TYPE_CHECKING:
     from lelantus.collection import Shot
 
 CollectionPath = Annotated[Path, typer.Argument(metavar="COLLECTION", help="A collection's folder.")]
-SHOT_FIELDS = ("shot", "video", "start_s", "end_s")
 
 
 def shot_record(shot: "Shot") -> dict[str, object]:
-    return dict(zip(SHOT_FIELDS, (shot.id, str(shot.video), shot.start_s, shot.end_s), strict=True))
+    return {"shot": shot.id, "video": str(shot.video), "start_s": shot.start_s, "end_s": shot.end_s}
 
 
 @app.command()
@@ -23,8 +23,13 @@ def shots(path: CollectionPath, as_json: AsJson = False) -> None:
     from lelantus.collection import Collection
 
     with Collection(path) as collection:
-        records = [shot_record(shot) for shot in collection.all_shots()]
-    if as_json:
-        print_json(records)
-    else:
-        print_table(SHOT_FIELDS, (list(record.values()) for record in records))
+        # Printed as they are read, since there may be a million.
+        if as_json:
+            print("[", end="")
+            for index, shot in enumerate(collection.all_shots()):
+                print("," if index else "", json.dumps(shot_record(shot)), sep="\n", end="")
+            print("\n]")
+        else:
+            print(f"{'shot':35} {'start_s':>9} {'end_s':>9}  video")
+            for shot in collection.all_shots():
+                print(f"{shot.id:35} {shot.start_s:9.3f} {shot.end_s:9.3f}  {shot.video}")
