@@ -18,6 +18,7 @@ from tracker.samples import Samples, new_samples
 from tracker.screen import Screen
 
 Mask = NDArray[np.bool_]
+FIXATION, PURSUIT = 1, 4
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,17 @@ class Recording:
     samples: Samples
     coded: Mask
     """For each sample and coder, whether it is in a fixation."""
+    scored: Mask
+    """For each sample, whether it counts."""
 
 
-def image_recordings() -> list[Recording]:
+def lund_recordings(stimuli: tuple[str, ...] = ("img",)) -> list[Recording]:
     folder = data_path("gaze/lund2013")
     geometry = json.loads((folder / "geometry.json").read_text(encoding="utf-8"))["recordings"]
     recordings = []
-    for name, rows in pd.read_csv(folder / "samples.csv.gz").query("stimulus == 'img'").groupby("recording"):
+    for name, rows in (
+        pd.read_csv(folder / "samples.csv.gz").query("stimulus in @stimuli").groupby("recording")
+    ):
         (width_px, height_px), (width_m, height_m) = geometry[name]["screen_px"], geometry[name]["screen_m"]
         screen = Screen(
             width_px=width_px,
@@ -44,7 +49,10 @@ def image_recordings() -> list[Recording]:
         )
         samples = new_samples(len(rows))
         samples["t_ms"], samples["x"], samples["y"] = rows.t_ms, rows.x_px / width_px, rows.y_px / height_px
-        recordings.append(Recording(name, screen, samples, rows[["coder_MN", "coder_RA"]].to_numpy() == 1))
+        labels = rows[["coder_MN", "coder_RA"]].to_numpy()
+        # Moving stimuli are followed, and Lelantus takes slow pursuit for dwell on purpose.
+        scored = (rows.stimulus.to_numpy() == "img") | (labels != PURSUIT).all(axis=1)
+        recordings.append(Recording(name, screen, samples, labels == FIXATION, scored))
     return recordings
 
 
@@ -70,7 +78,7 @@ def degrade(
     for start_ms in random.uniform(t_ms[0], t_ms[-1], round(losses_per_s * np.ptp(t_ms) / 1000)):
         lost = (samples["t_ms"] >= start_ms) & (samples["t_ms"] < start_ms + random.exponential(20))
         samples["x"][lost] = samples["y"][lost] = np.nan
-    return replace(recording, samples=samples, coded=recording.coded[kept])
+    return replace(recording, samples=samples, coded=recording.coded[kept], scored=recording.scored[kept])
 
 
 CONDITIONS: dict[str, dict[str, float]] = {
@@ -109,11 +117,12 @@ def agreement(
         [in_fixation(each.samples["t_ms"], ours) for each, ours in zip(recordings, found, strict=True)]
     )
     coded = np.concatenate([recording.coded for recording in recordings])
+    scored = np.concatenate([recording.scored for recording in recordings])
     coded_count = sum(
         (np.diff(each.coded.astype(int), axis=0, prepend=0) == 1).sum() / 2 for each in recordings
     )
     return {
-        "kappa": round(float(np.mean([kappa(detected, coder) for coder in coded.T])), 3),
+        "kappa": round(float(np.mean([kappa(detected[scored], coder[scored]) for coder in coded.T])), 3),
         "count_ratio": round(float(sum(map(len, found)) / coded_count), 2),
     }
 
@@ -149,7 +158,7 @@ def run(arguments: list[str]) -> dict[str, Any]:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="time two minutes of gaze, not twenty")
     quick = parser.parse_args(arguments).quick
-    recordings = image_recordings()
+    recordings = lund_recordings()
     accuracy = {}
     for name, condition in CONDITIONS.items():
         random = np.random.default_rng(0)
@@ -164,4 +173,9 @@ def run(arguments: list[str]) -> dict[str, Any]:
             },
             "coders": {"kappa": round(kappa(*coded.T), 3)},
         }
-    return {"accuracy": accuracy, **_speed(recordings, 1 if quick else 10)}
+    held_out_kappa = agreement(lund_recordings(("video", "dots")), detect_fixations)["kappa"]
+    return {
+        "accuracy": accuracy,
+        "moving_stimuli_kappa": held_out_kappa,
+        **_speed(recordings, 1 if quick else 10),
+    }

@@ -77,7 +77,7 @@ class TextFile:
         return None
 
     def table(self, header: Header, wanted: Collection[str] | None = None) -> pd.DataFrame:
-        """The wanted columns, or all, as text, indexed by line number. Empty rows and headers are left out."""
+        """The wanted columns, or all, as text, indexed by line number. No empty rows, or headers again."""
         positions = self._positions(header, wanted)
         width, pick = len(header.names), itemgetter(*positions.values(), 0)
         lines = islice(self.lines(), header.line, None)
@@ -153,7 +153,7 @@ def read_table(path: Path, required: Columns, optional: Columns | None = None) -
 
 
 def to_numbers(column: pd.Series, path: Path) -> pd.Series:
-    """A column of `read_table` as floats, with either decimal mark and grouped digits. Empty cells are NaN."""
+    """A column of `read_table` as floats, whatever its decimal mark or grouping. Empty cells are NaN."""
     codes, uniques = pd.factorize(column.fillna(""))
     cells = [cell.strip() for cell in uniques.tolist()]
 
@@ -182,7 +182,7 @@ def to_numbers(column: pd.Series, path: Path) -> pd.Series:
 
 
 def _decimal_mark(cells: str, point_may_group: bool) -> tuple[str, str | None]:
-    """The decimal mark of a column, a cell a line, and a cell such as 1,024 if nothing tells what that means."""
+    """The decimal mark of these cells, one a line, and a cell such as 1,024 if its meaning is in doubt."""
     for mark, other in (".,", ",."):
         not_grouping = (
             rf"[{mark}](?:\d{{0,2}}|\d{{4,}})(?!\d)|(?:^-?0?|\d{{4}}|[^\d\n{mark}-]\d{{3}})[{mark}]"

@@ -67,8 +67,8 @@ def _read_block(file: TextFile, lines: list[str], eyes: list[str], left: int, to
         ).set_axis(names, axis=1)
     except ValueError as error:
         raise TrackerError(
-            f"{file.path}: the samples from {lines[0].split()[0]} ms on are damaged ({error}). Convert it again."
+            f"{file.path}: the block at {lines[0].split()[0]} ms is damaged ({error}). Convert it again."
         ) from error
     for eye in eyes:
-        rows[[f"{eye}_x", f"{eye}_y"]] -= (left, top)
+        rows[[f"{eye}_x", f"{eye}_y"]] -= [left, top]
     return to_samples(rows)

@@ -27,6 +27,8 @@ class Track:
     in_pixels: bool
     geometry: dict[str, float] = field(default_factory=dict)
     """The fields of `Screen` that the file gives."""
+    likely: dict[str, float] = field(default_factory=dict)
+    """Those that it only suggests."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,10 @@ class GazeFile:
 
 
 def finish_track(path: Path, format_name: str, track: Track, given: Screen | None) -> Iterator[GazeFile]:
-    screen, notes = choose_screen(track.geometry, given)
+    screen, notes = choose_screen(track.geometry, track.likely, given)
     samples = track.samples
     if track.in_pixels:
-        for eye in ("", "left_", "right_"):
-            samples[f"{eye}x"] /= screen.width_px
-            samples[f"{eye}y"] /= screen.height_px
+        _to_fractions(path, samples, screen)
     samples["raw_ms"] = samples["t_ms"]
     if len(strays := _strays(samples)):
         samples = np.delete(samples, strays)
@@ -64,16 +64,16 @@ def finish_track(path: Path, format_name: str, track: Track, given: Screen | Non
         yield replace(whole, samples=part, recording=name)
 
 
-def choose_screen(in_file: dict[str, float], given: Screen | None) -> tuple[Screen, list[str]]:
+def choose_screen(
+    in_file: dict[str, float], likely: dict[str, float], given: Screen | None
+) -> tuple[Screen, list[str]]:
     """Each measure from the file, else from the fields that were set in `given`, else assumed."""
     options = given.model_dump(exclude_unset=True) if given else {}
-    known: dict[str, Any] = options | {
-        name: round(value) for name, value in in_file.items() if 1 <= value < 1e5
-    }
-    screen = Screen(**known)
+    known = options | _plausible(in_file)
+    screen = Screen(**_plausible(likely) | known)
     if "width_mm" not in known:
         # Square pixels at the default height: 24 inches at 16:9, and 19 at 5:4.
-        screen = Screen(**known, width_mm=screen.height_mm * screen.width_px / screen.height_px)
+        screen = screen.model_copy(update={"width_mm": screen.height_mm * screen.width_px / screen.height_px})
     measures = {
         "width_px": (f"{screen.width_px}x{screen.height_px} pixels", "--screen-px"),
         "width_mm": (f"a screen of {screen.width_mm:.0f}x{screen.height_mm:.0f} mm", "--screen-mm"),
@@ -86,6 +86,22 @@ def choose_screen(in_file: dict[str, float], given: Screen | None) -> tuple[Scre
         elif options.get(name, known[name]) != known[name]:
             notes.append(f"Using {measure}, as the file itself says.")
     return screen, notes
+
+
+def _plausible(geometry: dict[str, float]) -> dict[str, Any]:
+    return {name: round(value) for name, value in geometry.items() if 100 <= value < 20_000}
+
+
+def _to_fractions(path: Path, samples: Samples, screen: Screen) -> None:
+    x, y = samples["x"], samples["y"]
+    # How several trackers write a lost sample.
+    lost = (x == y) & ((x == 0) | (x == -1))
+    x[lost] = y[lost] = np.nan
+    if np.count_nonzero((np.abs(x) < 2) & (np.abs(y) < 2)) > max(10, 0.95 * np.count_nonzero(np.isfinite(x))):
+        raise TrackerError(f"The gaze in {path} looks like screen fractions. Give it in pixels.")
+    for eye in ("", "left_", "right_"):
+        samples[f"{eye}x"] /= screen.width_px
+        samples[f"{eye}y"] /= screen.height_px
 
 
 def _strays(samples: Samples) -> np.ndarray:

@@ -56,7 +56,8 @@ def to_samples(rows: pd.DataFrame) -> Samples:
         samples[name] = rows[name]
     for eye in ("", "left_", "right_"):
         if f"{eye}x" in rows:
-            blank(samples, eye, ~(np.isfinite(samples[f"{eye}x"]) & np.isfinite(samples[f"{eye}y"])))
+            lost = ~(np.isfinite(samples[f"{eye}x"]) & np.isfinite(samples[f"{eye}y"]))
+            samples[f"{eye}x"][lost] = samples[f"{eye}y"][lost] = np.nan
     for name in {"left_pupil", "right_pupil"} & set(rows.columns):
         samples[name][samples[name] <= 0] = np.nan
     if "x" not in rows:
@@ -64,23 +65,12 @@ def to_samples(rows: pd.DataFrame) -> Samples:
     return samples
 
 
-def blank(samples: Samples, eye: str, lost: np.ndarray) -> None:
-    samples[f"{eye}x"][lost] = samples[f"{eye}y"][lost] = np.nan
-
-
 def without(rows: pd.DataFrame, columns: list[str], lost: pd.Series) -> pd.DataFrame:
     return rows.assign(**{name: rows[name].mask(lost) for name in columns if name in rows})
 
 
 def _convert_plain(file: TextFile, rows: pd.DataFrame, name: str) -> Track:
-    samples = to_samples(rows)
-    x, y = samples["x"], samples["y"]
-    blank(samples, "", (x == y) & ((x == 0) | (x == -1)))
-    if np.count_nonzero(np.abs(x) + np.abs(y) < 3) > max(10, 0.95 * np.count_nonzero(np.isfinite(x))):
-        raise TrackerError(
-            f"The gaze in {file.path} looks like screen fractions. Give x_px and y_px in pixels."
-        )
-    return Track(name, samples, in_pixels=True)
+    return Track(name, to_samples(rows.rename(columns={"x_px": "x", "y_px": "y"})), in_pixels=True)
 
 
 _WHO = {"participant": ["subject", "participant_id", "subject_id"], "recording": ["session", "recording_id"]}
@@ -102,7 +92,5 @@ PLAIN = TableFormat(
     },
     text=_WHO,
     needs=(("t_ms", "x_px", "y_px"),),
-    convert=lambda file, rows, name: _convert_plain(
-        file, rows.rename(columns={"x_px": "x", "y_px": "y"}), name
-    ),
+    convert=_convert_plain,
 )

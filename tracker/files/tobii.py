@@ -25,7 +25,7 @@ def _convert(file: TextFile, rows: pd.DataFrame, name: str, in_pixels: bool = Tr
     # The unit of time is an export option, which the heading does not always show.
     if len(samples) > 1 and np.median(np.diff(samples["t_ms"])) > LEAST_INTERVAL_US:
         samples["t_ms"] /= 1000
-    return Track(name, samples, in_pixels, _geometry(file, rows))
+    return Track(name, samples, in_pixels, _geometry(file, rows), _around_media(rows))
 
 
 def _is_among(column: pd.Series, words: list[str]) -> pd.Series:
@@ -56,12 +56,6 @@ def _geometry(file: TextFile, rows: pd.DataFrame) -> dict[str, float]:
     )
     if size := re.search(r"(\d{3,5}) ?x ?(\d{3,5})", stated):
         geometry = {"width_px": int(size[1]), "height_px": int(size[2])}
-    elif not geometry and {"media_width", "media_height", "media_x", "media_y"} <= set(rows.columns):
-        # Studio centres media, so the margins give the screen.
-        geometry = {
-            "width_px": _median(rows["media_width"] + 2 * rows["media_x"]),
-            "height_px": _median(rows["media_height"] + 2 * rows["media_y"]),
-        }
     if "width_px" in geometry and "height_px" in geometry and {"left_x_mm", "left_x"} <= set(rows.columns):
         mm_per_px = _median(rows["left_x_mm"] / rows["left_x"])
         geometry |= {
@@ -70,6 +64,16 @@ def _geometry(file: TextFile, rows: pd.DataFrame) -> dict[str, float]:
         }
     geometry["distance_mm"] = _median(rows.filter(["left_distance", "right_distance"]))
     return geometry
+
+
+def _around_media(rows: pd.DataFrame) -> dict[str, float]:
+    """Studio centres most media, so their margins suggest the screen."""
+    if not {"media_width", "media_height", "media_x", "media_y"} <= set(rows.columns):
+        return {}
+    return {
+        "width_px": _median(rows["media_width"] + 2 * rows["media_x"]),
+        "height_px": _median(rows["media_height"] + 2 * rows["media_y"]),
+    }
 
 
 def _median(values: pd.Series | pd.DataFrame) -> float:

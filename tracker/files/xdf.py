@@ -31,7 +31,7 @@ def read_xdf(path: Path, given: Screen | None) -> Iterator[Track]:
     if not streams:
         found = ", ".join(f"{stream['name']} ({stream['type']})" for stream in listed) or "none"
         raise TrackerError(f"{path} has no stream of type Gaze. Its streams: {found}.")
-    screen, _ = choose_screen({}, given)
+    screen, _ = choose_screen({}, {}, given)
     refusals = []
     for stream in streams:
         description = _describe(stream["info"])

@@ -13,10 +13,10 @@ import numpy as np
 State = Any
 """A record of `STATE`."""
 
-compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
+compiled = numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True)
 
 RING = 128
-POINT_MS = 3.0
+POINT_MS = 4.5
 """Samples this close become one point, so that fast trackers and clumped timestamps need no special case."""
 
 _POINT_FIELDS = (
@@ -37,6 +37,7 @@ STATE = np.dtype(
     [(name, "f8", RING) for name in _POINT_FIELDS.split()]
     + [(name, "f8") for name in _NUMBER_FIELDS.split()]
     + [(name, "i8") for name in _COUNTER_FIELDS.split()]
+    + [("fixations", "f8", (RING, 4))]
     + [("moving", "u1", RING), ("after_break", "u1", RING)],
     align=True,
 )
@@ -56,6 +57,14 @@ def time_ms(state: State, point: int) -> float:
 def length(across: float, down: float) -> float:
     """Several times quicker than `math.hypot`, whose care for overflow no angle needs."""
     return math.sqrt(across * across + down * down)
+
+
+@compiled
+def accumulate(state: State, point: int) -> None:
+    """Running sums give the mean of any window in one subtraction."""
+    here, before = slot(point), slot(point - 1)
+    state.sum_azimuth[here] = state.sum_azimuth[before] + state.azimuth[here]
+    state.sum_elevation[here] = state.sum_elevation[before] + state.elevation[here]
 
 
 @compiled

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.fixations import adaptive, classic
-from tracker.fixations.state import POINT_MS, STATE, State, compiled, length, slot, time_ms
+from tracker.fixations.state import POINT_MS, STATE, State, accumulate, compiled, length, slot, time_ms
 
 Floats = NDArray[np.float64]
 
@@ -19,7 +19,6 @@ ADAPTIVE, IVT, IDT = range(3)
 
 SETTLE_MS = 135.0
 CLOCK_RESET_MS = 1000.0
-MAX_DRIFT_DEG = 1.5
 FAR_OFF_SCREENS = 10.0
 
 
@@ -29,21 +28,21 @@ def feed(
 ) -> int:
     """Write the fixations that become final to the rows of `out`, and return their number."""
     state: State = states[0]
-    state.found = 0
+    rows = 0
     for index in range(len(times_ms)):
         t_ms, x, y = times_ms[index], xs[index], ys[index]
         if not math.isfinite(t_ms) or state.now_ms - CLOCK_RESET_MS < t_ms < state.now_ms:
             continue
         if t_ms < state.now_ms:
-            _end_stretch(state, out)
+            _end_stretch(state)
             state.valid_ms = state.lost_ms = -math.inf
         elif t_ms - state.valid_ms > state.max_gap_ms:
-            _end_stretch(state, out)
+            _end_stretch(state)
             if state.lost_ms > state.valid_ms:
                 state.padded_until_ms = t_ms + state.blink_padding_ms
         elif t_ms - state.bin_first_ms >= POINT_MS or not state.bin_count:
             _add_point(state)
-            _advance(state, t_ms, out)
+            _advance(state, t_ms)
         state.now_ms = t_ms
         if abs(x) < FAR_OFF_SCREENS and abs(y) < FAR_OFF_SCREENS:
             if not state.bin_count:
@@ -54,34 +53,48 @@ def feed(
             state.valid_ms = t_ms
         else:
             state.lost_ms = t_ms
+        if state.found:
+            rows = _hand_over(state, out, rows)
     if ending:
-        _end_stretch(state, out)
-    return state.found
+        _end_stretch(state)
+    return _hand_over(state, out, rows)
+
+
+@compiled
+def _hand_over(state: State, out: Floats, rows: int) -> int:
+    """Fixations wait in the state, as passing `out` from call to call costs a reference count each time."""
+    for index in range(state.found):
+        for field in range(out.shape[1]):
+            out[rows + index, field] = state.fixations[index, field]
+    rows, state.found = rows + state.found, 0
+    return rows
 
 
 @compiled
 def _add_point(state: State) -> None:
     if not state.bin_count:
         return
-    here, previous = slot(state.added), slot(state.added - 1)
+    here = slot(state.added)
     x, y = state.bin_x / state.bin_count, state.bin_y / state.bin_count
     state.first_ms[here], state.last_ms[here] = state.bin_first_ms, state.valid_ms
     state.t_ms[here] = (state.bin_first_ms + state.valid_ms) / 2
     state.count[here], state.x[here], state.y[here] = state.bin_count, x, y
-    # Screen.to_degrees, which compiled code cannot call.
+    # Screen.to_degrees, with Shafer's arctangent: far quicker, and within 0.1% up to 35° from the centre.
     across, down = (x - 0.5) * state.width_per_distance, (y - 0.5) * state.height_per_distance
-    state.azimuth[here] = math.degrees(math.atan(across))
-    state.elevation[here] = math.degrees(math.atan(down / length(across, 1.0)))
-    state.sum_azimuth[here] = state.sum_azimuth[previous] + state.azimuth[here]
-    state.sum_elevation[here] = state.sum_elevation[previous] + state.elevation[here]
+    level = length(across, 1.0)
+    state.azimuth[here] = math.degrees(3) * across / (1 + 2 * level)
+    state.elevation[here] = math.degrees(3) * down / (level + 2 * length(level, down))
+    accumulate(state, state.added)
     state.moving[here] = state.bin_first_ms < state.padded_until_ms
     state.after_break[here] = False
     state.added += 1
     state.bin_count = 0
+    if state.method == ADAPTIVE:
+        adaptive.flatten_spike(state)
 
 
 @compiled
-def _advance(state: State, now_ms: float, out: Floats) -> None:
+def _advance(state: State, now_ms: float) -> None:
     if state.method == ADAPTIVE:
         measurable_ms = now_ms - adaptive.WINDOW_MS
         while state.measured < state.added and time_ms(state, state.measured) <= measurable_ms:
@@ -99,29 +112,29 @@ def _advance(state: State, now_ms: float, out: Floats) -> None:
             classic.judge_dispersion(state, state.judged)
         state.judged += 1
     while state.settled < state.added and time_ms(state, state.settled) <= now_ms - SETTLE_MS:
-        _settle(state, state.settled, out)
+        _settle(state, state.settled)
         state.settled += 1
 
 
 @compiled
-def _end_stretch(state: State, out: Floats) -> None:
+def _end_stretch(state: State) -> None:
     """At a blink, a hole in time or the end of the data, decide all that is waiting."""
     _add_point(state)
     if state.lost_ms > state.valid_ms:
         for point in range(state.settled + 1, state.added):
             state.moving[slot(point)] |= time_ms(state, point) > state.valid_ms - state.blink_padding_ms
-    _advance(state, math.inf, out)
+    _advance(state, math.inf)
     state.first = state.added
     state.moving_ms = state.padded_until_ms = -math.inf
 
 
 @compiled
-def _settle(state: State, point: int, out: Floats) -> None:
+def _settle(state: State, point: int) -> None:
     """Add a still point to the open fixation, and close that unless the next point belongs to it too."""
     here, following = slot(point), slot(point + 1)
     if state.moving[here]:
         if state.sum_count:
-            _close(state, _border_ms(state, point), out)
+            _close(state, _border_ms(state, point))
         return
     if not state.sum_count:
         state.onset_ms = _border_ms(state, point) if point > state.first else state.first_ms[here]
@@ -134,25 +147,13 @@ def _settle(state: State, point: int, out: Floats) -> None:
     state.fixation_azimuth += state.azimuth[here]
     state.fixation_elevation += state.elevation[here]
     if point + 1 == state.added:
-        _close(state, state.last_ms[here], out)
-    elif state.moving[following] or state.after_break[following] or _has_drifted(state, point):
-        _close(state, _border_ms(state, point + 1), out)
-
-
-@compiled
-def _has_drifted(state: State, point: int) -> bool:
-    """Slow pursuit is cut into pieces, so that each fixation's position stays near where gaze was."""
-    if state.method != ADAPTIVE:
-        return False
-    start, end = slot(point), slot(state.added - 1)
-    ahead, behind = state.added - 1 - point, state.fixation_points
-    across = (state.sum_azimuth[end] - state.sum_azimuth[start]) / ahead - state.fixation_azimuth / behind
-    down = (state.sum_elevation[end] - state.sum_elevation[start]) / ahead - state.fixation_elevation / behind
-    if length(across, down) < MAX_DRIFT_DEG or state.moving_ms > state.t_ms[start]:
-        return False
-    here_across = state.azimuth[start] - state.fixation_azimuth / behind
-    here_down = state.elevation[start] - state.fixation_elevation / behind
-    return length(here_across, here_down) > MAX_DRIFT_DEG and state.t_ms[start] - state.onset_ms > SETTLE_MS
+        _close(state, state.last_ms[here])
+    elif (
+        state.moving[following]
+        or state.after_break[following]
+        or (state.method == ADAPTIVE and adaptive.has_drifted(state, point))
+    ):
+        _close(state, _border_ms(state, point + 1))
 
 
 @compiled
@@ -162,9 +163,9 @@ def _border_ms(state: State, point: int) -> float:
 
 
 @compiled
-def _close(state: State, offset_ms: float, out: Floats) -> None:
+def _close(state: State, offset_ms: float) -> None:
     if offset_ms > state.onset_ms and offset_ms - state.onset_ms >= state.min_duration_ms:
-        row = state.found
+        out, row = state.fixations, state.found
         out[row, 0], out[row, 1] = state.onset_ms, offset_ms
         out[row, 2], out[row, 3] = state.sum_x / state.sum_count, state.sum_y / state.sum_count
         state.found += 1

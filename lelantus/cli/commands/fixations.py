@@ -24,9 +24,7 @@ class Method(str, Enum):
 def fixations(
     file: Annotated[
         Path,
-        typer.Argument(
-            help="A Tobii Pro Lab or Studio export, EyeLink ASC, Gazepoint CSV, XDF, or a CSV of t_ms,x_px,y_px."
-        ),
+        typer.Argument(help="A Tobii export, EyeLink ASC, Gazepoint CSV, XDF, or a CSV of t_ms,x_px,y_px."),
     ],
     screen_px: Annotated[
         str | None, typer.Option(metavar="WxH", help="The screen's resolution, if the file does not say.")
@@ -56,11 +54,15 @@ def fixations(
             raise UserError(f"--{option} has no effect on the {method.value} method. Add --method {owner}.")
     sizes = _size("px", screen_px) | _size("mm", screen_mm)
 
+    import numpy as np
+
     from tracker.files import read_gaze_file, read_recordings
     from tracker.fixations import DetectorSettings, detect_fixations
     from tracker.screen import Screen
 
     screen = _checked(Screen, **sizes, distance_mm=distance_mm)
+    if min(screen.distance_mm, screen.width_mm + screen.height_mm) < 130:
+        raise UserError("The screen's size or distance is too small. Give both in millimetres.")
     settings = _checked(
         DetectorSettings,
         method=method.value,
@@ -92,7 +94,7 @@ def fixations(
             ]
             for on, off, x, y in found.tolist()
         )
-        lost = (each.samples["x"] != each.samples["x"]).mean()
+        lost = np.isnan(each.samples["x"]).mean()
         say(
             f"{each.recording if several else each.format}: "
             f"{len(found)} fixations in {len(each.samples)} samples, {lost:.0%} of them without gaze."
