@@ -61,6 +61,12 @@ class SearchSession:
         """Whether the searcher may act."""
         return self._running_since_ms is not None
 
+    @property
+    def subsession_text(self) -> str:
+        """What was typed to begin the subsession on view."""
+        subsession = self.view.query.subsession
+        return next((view.query.text for view in self._history if view.query.number == subsession), "")
+
     def ask(self, type: QueryType, text: str = "", shot: str | None = None) -> Query:
         """Logs a query. Pass it to `run`, and the view that comes back to `show`."""
         number = next(self._query_numbers)

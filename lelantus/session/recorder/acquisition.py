@@ -28,7 +28,7 @@ from tracker.sources.settings import TrackerSettings
 RECENT_MS = 20_000
 """How far back validation and the console can ask for samples."""
 LATENCY_BINS_PER_MS = 10
-FREQUENT_EVENTS = {"scroll", "tile_size"}
+FREQUENT_EVENTS = {"scroll", "tile_size", "play_seek"}
 """These wait for the next timed commit, and are not published as markers."""
 
 

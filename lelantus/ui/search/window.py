@@ -1,0 +1,201 @@
+"""Free search of a collection, with gaze shown or recorded on request."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, TimeoutError
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QKeySequence, QScreen, QShortcut
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+
+from lelantus.collection import Collection
+from lelantus.errors import UserError
+from lelantus.search import Searcher
+from lelantus.session.log import Log
+from lelantus.session.recorder.client import Recorder
+from lelantus.session.recording import Header
+from lelantus.session.search_session import SearchSession
+from lelantus.session.task import Task
+from lelantus.ui.application import measure_screen, theme_button
+from lelantus.ui.background import when_done
+from lelantus.ui.ingesting import ask_for_media, ingest_with_progress
+from lelantus.ui.search.gaze_link import GazeLink, window_positions_are_known
+from lelantus.ui.search.page import SearchPage
+from lelantus.ui.widgets import Button, column, confirm, label, show_problem
+from tracker.fixations import DetectorSettings
+from tracker.sources.settings import TrackerSettings
+
+CLOSE_TIMEOUT_S = 20
+FREE_SEARCH_PARTICIPANT = "free-search"
+
+
+class SearchWindow(QWidget):
+    def __init__(
+        self,
+        collection_path: Path,
+        tracker: TrackerSettings | None = None,
+        task: Task | None = None,
+        tracked_screen: QScreen | None = None,
+    ) -> None:
+        super().__init__()
+        self.collection = Collection(collection_path)
+        self.recorder: Recorder | None = None
+        self.recording_path: Path | None = None
+        self._tracker, self._task = tracker or TrackerSettings(name="mouse"), task or Task()
+        screen = tracked_screen or QApplication.primaryScreen()
+        self._screen = measure_screen(screen)
+        self.setWindowTitle(f"{collection_path.resolve().name} – Lelantus")
+        self.page, self.banner = SearchPage(), label(look="alert", wrap=True)
+        self.setLayout(column(self.page, self.banner, spacing=0))
+        self.banner.hide()
+        self.resize(screen.availableSize().boundedTo(QSize(1440, 900)))
+        self.link = GazeLink(self, self.page, None if self._tracker.name == "mouse" else screen)
+        self._add_tools()
+        self._begin(Log())
+        if self.link.tracked_screen:
+            self.setScreen(screen)
+            self.move(screen.availableGeometry().topLeft())
+            if not window_positions_are_known():
+                self.showFullScreen()
+        watch = QTimer(self, interval=100)
+        watch.timeout.connect(self._show_status)
+        watch.start()
+
+    def connect_tracker(self) -> Recorder:
+        if self.recorder is None or self.recorder.status.failure:
+            self.recorder = self.link.recorder = Recorder(self._tracker, self._screen, DetectorSettings())
+        return self.recorder
+
+    def record(self, path: Path) -> Future[None]:
+        """Starts a new search that is recorded. The future says whether the tracker and the file worked."""
+        recorder = self.connect_tracker()
+        header = Header(
+            participant=FREE_SEARCH_PARTICIPANT,
+            collection=str(self.collection.path.resolve()),
+            screen=self._screen,
+        )
+        started = recorder.record(path, header)
+        self.recording_path = path
+        self._hold("Connecting to the tracker…")
+        when_done(self, started, lambda _: self._begin(recorder), self._could_not_record)
+        return started
+
+    def stop_recording(self) -> None:
+        if self.recorder and self.recording_path and self.page.session:
+            basket, self.recording_path = list(self.page.session.basket), None
+            self.page.session.end("stopped")
+            when_done(self, self.recorder.stop_recording(), lambda _: None)
+            self._begin(Log(), basket)
+
+    def show_gaze(self, shown: bool) -> None:
+        self.link.show_gaze = shown
+        self.gaze_button.setChecked(shown)
+        if shown:
+            self.connect_tracker()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.page.player.stop()
+        recorder, self.recorder, self.link.recorder = self.recorder, None, None
+        if recorder and not recorder.status.failure:
+            if self.page.session:
+                self.page.session.end("stopped")
+            try:
+                recorder.close().result(CLOSE_TIMEOUT_S if self.recording_path or recorder.info else 0)
+            except UserError as error:
+                # The window stays, since this message may say where the recording was rescued to.
+                self.recording_path = None
+                self._begin(Log())
+                show_problem(self, "The recording", str(error))
+                event.ignore()
+            except TimeoutError:
+                pass  # The recorder finishes by itself.
+
+    def _add_tools(self) -> None:
+        self.gaze_button = Button(
+            "", lambda: self.show_gaze(not self.link.show_gaze), icon_name="eye", tip="Show gaze (Ctrl+G)"
+        )
+        self.gaze_button.setCheckable(True)
+        QShortcut(QKeySequence("Ctrl+G"), self).activated.connect(self.gaze_button.click)
+        self.record_button = Button(
+            "", self._toggle_recording, icon_name="record", tip="Record this search, or stop"
+        )
+        self.add_button = Button("", self._offer_media, icon_name="folder", tip="Add videos or images")
+        for button in (self.gaze_button, self.record_button, self.add_button, theme_button()):
+            self.page.tools.addWidget(button)
+        self.page.basket_tools.addWidget(
+            Button("", self._save_basket, icon_name="save", tip="Save the basket as CSV")
+        )
+
+    def _begin(self, log: Log, basket: list[str] | None = None) -> None:
+        session = SearchSession(self.collection, Searcher(self.collection), self._task, log)
+        for shot in basket or []:
+            session.submit(shot)
+        self.page.set_session(session)
+        self._show_status()
+
+    def _hold(self, message: str) -> None:
+        if self.page.session:
+            self.page.session.pause("connecting", message)
+
+    def _could_not_record(self, message: str) -> None:
+        self.recording_path = None
+        if self.page.session:
+            self.page.session.resume("connecting")
+        show_problem(self, "Nothing is being recorded", message)
+
+    def _show_status(self) -> None:
+        status = self.recorder.status if self.recorder else None
+        recording = bool(status and status.recording)
+        kind = {"mouse": " mouse", "replay": " a replay"}.get(self._tracker.name, " gaze")
+        self.page.set_indicator(f"Recording{kind}" if recording else "")
+        self.record_button.set_icon("stop" if self.recording_path else "record")
+        self.add_button.setEnabled(not self.recording_path)
+        problem = status.problem if status else None
+        if self.recorder and self.link.position_is_unknown:
+            problem = problem or "Gaze can be placed only while this window fills the tracked screen."
+        self.banner.setText(problem or "")
+        self.banner.setVisible(bool(problem))
+
+    def _toggle_recording(self) -> None:
+        if self.recording_path:
+            self.stop_recording()
+            return
+        question = "A recording starts a new search, with an empty basket."
+        if self.page.session and self.page.session.basket and not confirm(self, "Record", question, "Record"):
+            return
+        name = f"search-{datetime.now():%Y-%m-%d-%H%M%S}.sqlite"
+        keep = QFileDialog.Option.DontConfirmOverwrite
+        path, _ = QFileDialog.getSaveFileName(
+            self, "Record gaze and actions to", name, "Recordings (*.sqlite)", options=keep
+        )
+        if path:
+            self.record(Path(path))
+
+    def _offer_media(self) -> None:
+        menu = QMenu(self)
+        for title, folder in (("Add files…", False), ("Add a folder…", True)):
+            menu.addAction(title, self._adder(folder))
+        menu.popup(self.add_button.mapToGlobal(self.add_button.rect().bottomLeft()))
+
+    def _adder(self, folder: bool) -> Callable[[], None]:
+        def add() -> None:
+            if paths := ask_for_media(self, folder):
+                ingest_with_progress(self, paths, self.collection.path, self._reopen)
+
+        return add
+
+    def _reopen(self) -> None:
+        self.collection = Collection(self.collection.path)
+        self._begin(Log(), list(self.page.session.basket) if self.page.session else None)
+
+    def _save_basket(self) -> None:
+        path, _ = QFileDialog.getSaveFileName(self, "Save the basket", "basket.csv", "CSV (*.csv)")
+        if path and self.page.session:
+            import pandas as pd
+
+            from lelantus.spreadsheet import write_csv
+
+            shots = self.collection.shots(list(self.page.session.basket))
+            rows = [(shot.id, str(shot.video), shot.start_s, shot.end_s) for shot in shots]
+            write_csv(pd.DataFrame(rows, columns=["shot", "video", "start_s", "end_s"]), Path(path))
