@@ -66,5 +66,7 @@ def _counts_by_threshold(
     weights = np.broadcast_to(np.asarray(weights, float), scores.shape)
     counted = weights > 0
     negated, level = np.unique(-scores[counted], return_inverse=True)
-    found, taken = (np.bincount(level, amounts[counted]).cumsum() for amounts in (weights * relevant, weights))
+    found, taken = (
+        np.bincount(level, amounts[counted]).cumsum() for amounts in (weights * relevant, weights)
+    )
     return -negated, found, taken

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 GAZE_FEATURES = [
-    "attention",
     "dwell_share",
+    "fixation_share",
+    "density_share",
     "dwell",
     "fixations",
     "longest_fixation",
@@ -18,8 +19,11 @@ GAZE_FEATURES = [
     "page_size",
 ]
 ACTION_FEATURES = ["clicked", "played"]
-FEATURES = GAZE_FEATURES + ACTION_FEATURES
+FEATURES = ["attention", *GAZE_FEATURES, *ACTION_FEATURES]
 
+# Four noisy measures of one thing. With few topics to learn from, their plain mean carries over to new
+# topics better than fitted weights do (Dawes, 1979).
+_ATTENTION = np.isin(GAZE_FEATURES, ["dwell_share", "fixation_share", "density_share", "longest_fixation"])
 _PERSONAL = ["dwell", "fixations", "longest_fixation", "revisits", "pupil_change", "sureness"]
 # A person's baseline counts the training mean as this many looks, so that one short page gives a sound one.
 _BASELINE_LOOKS = 10
@@ -34,13 +38,14 @@ def measure_gaze(views: pd.DataFrame) -> pd.DataFrame:
     area_px = views["area_px"].clip(lower=1)
     area_px = area_px.fillna(area_px.groupby(page).transform("mean")).fillna(1)
 
-    def share(amounts: pd.Series) -> pd.Series:
-        return amounts / np.bincount(page, amounts)[page]
+    def log_share(amounts: pd.Series) -> pd.Series:
+        return np.log(amounts / np.bincount(page, amounts)[page])
 
     return pd.DataFrame(
         {
-            "attention": np.log(share(dwell_ms) * share(views["fixation_count"]) * share(dwell_ms / area_px)),
-            "dwell_share": share(dwell_ms),
+            "dwell_share": log_share(dwell_ms),
+            "fixation_share": log_share(views["fixation_count"]),
+            "density_share": log_share(dwell_ms / area_px),
             "dwell": np.log(dwell_ms),
             "fixations": np.log(views["fixation_count"]),
             "longest_fixation": np.log(views["longest_fixation_ms"].clip(lower=1)),
@@ -60,9 +65,6 @@ def centre_gaze(gaze: pd.DataFrame, participants: pd.Series, means: np.ndarray) 
     centred = gaze - means
     by_person = centred[_PERSONAL].groupby(pd.factorize(participants.loc[gaze.index])[0])
     centred[_PERSONAL] -= by_person.transform("sum") / (by_person.transform("count") + _BASELINE_LOOKS)
-    # Four noisy measures of one thing, in equal parts: with few topics, equal weights carry over to new
-    # ones better than fitted weights do (Dawes, 1979).
-    centred["attention"] += centred["longest_fixation"]
     return centred.fillna(0.0).to_numpy()
 
 
@@ -71,7 +73,8 @@ def standard_features(views: pd.DataFrame, means: np.ndarray, scales: np.ndarray
     gaze = measure_gaze(views)
     features = np.zeros((len(views), len(GAZE_FEATURES)))
     features[gaze.index] = centre_gaze(gaze, views["participant"], means) / scales
-    return np.c_[features.clip(-_OUTLIER_SDS, _OUTLIER_SDS), views[ACTION_FEATURES]]
+    features = features.clip(-_OUTLIER_SDS, _OUTLIER_SDS)
+    return np.c_[features[:, _ATTENTION].mean(axis=1), features, views[ACTION_FEATURES].to_numpy(float)]
 
 
 def fit_scaling(views: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

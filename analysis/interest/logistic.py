@@ -5,34 +5,43 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-_PENALTIES = (3000.0, 100.0, 3.0)
+_PENALTIES = (1e6, 100.0, 3.0)
 _FOLDS = 6
 _MAX_STEPS = 50
 
 
 @dataclass(frozen=True)
 class Examples:
-    """A row is labelled with chance `ceiling` · sigmoid(design · coefficients + offset).
+    """A row is labelled with chance `ceiling` if it is positive, and `floor` if not (Elkan and Noto, 2008).
 
-    A ceiling below 1 is the chance that a true positive gets its label (Elkan and Noto, 2008).
+    It is positive with chance sigmoid(design · coefficients + offset).
     """
 
     design: np.ndarray
     labels: np.ndarray
     weights: np.ndarray
     offsets: np.ndarray
+    floor: float = 0.0
     ceiling: float = 1.0
 
     def __getitem__(self, rows: np.ndarray) -> "Examples":
         return Examples(
-            self.design[rows], self.labels[rows], self.weights[rows], self.offsets[rows], self.ceiling
+            self.design[rows],
+            self.labels[rows],
+            self.weights[rows],
+            self.offsets[rows],
+            self.floor,
+            self.ceiling,
         )
 
     def positive_chance(self, coefficients: np.ndarray) -> np.ndarray:
         return expit(self.design @ coefficients + self.offsets).clip(1e-12, 1 - 1e-12)
 
+    def label_chance(self, positive: np.ndarray) -> np.ndarray:
+        return self.floor + (self.ceiling - self.floor) * positive
+
     def loss(self, coefficients: np.ndarray) -> float:
-        labelled = self.ceiling * self.positive_chance(coefficients)
+        labelled = self.label_chance(self.positive_chance(coefficients))
         return -float(self.weights @ np.log(np.where(self.labels, labelled, 1 - labelled)))
 
 
@@ -48,10 +57,13 @@ def fit_logistic(
     reached = cost(coefficients)
     for _ in range(_MAX_STEPS):
         positive = examples.positive_chance(coefficients)
-        labelled = examples.ceiling * positive
-        gain = examples.weights * (1 - positive) / (1 - labelled)
-        gradient = (gain * (labelled - examples.labels)) @ examples.design + penalties * (coefficients - prior)
-        information = (examples.design.T * (gain * labelled * (1 - positive))) @ examples.design
+        labelled = examples.label_chance(positive)
+        slope = (examples.ceiling - examples.floor) * positive * (1 - positive)
+        gain = examples.weights * slope / (labelled * (1 - labelled))
+        gradient = (gain * (labelled - examples.labels)) @ examples.design + penalties * (
+            coefficients - prior
+        )
+        information = (examples.design.T * (gain * slope)) @ examples.design
         step = np.linalg.solve(information + np.diag(penalties), gradient)
         if step @ gradient < 1e-3:
             break
@@ -61,10 +73,12 @@ def fit_logistic(
     return coefficients
 
 
-def fit_cautiously(examples: Examples, prior: np.ndarray, penalties: np.ndarray, blocks: np.ndarray) -> np.ndarray:
+def fit_cautiously(
+    examples: Examples, prior: np.ndarray, penalties: np.ndarray, blocks: np.ndarray
+) -> np.ndarray:
     """As `fit_logistic`; penalties that are NaN are chosen by holding out whole `blocks` of rows.
 
-    A weaker penalty must win by more than its standard error (Hastie and others' one-standard-error rule).
+    The strongest penalty holds those coefficients at the prior. A weaker one must win by two standard errors.
     """
     choices = [np.nan_to_num(penalties, nan=penalty) for penalty in _PENALTIES]
     fits = [fit_logistic(examples, prior, choice) for choice in choices]
@@ -75,8 +89,9 @@ def fit_cautiously(examples: Examples, prior: np.ndarray, penalties: np.ndarray,
     for fold in range(folds.max() + 1):
         train, test = examples[folds != fold], examples[folds == fold]
         losses[:, fold] = [
-            test.loss(fit_logistic(train, prior, choice, fit)) for choice, fit in zip(choices, fits, strict=True)
+            test.loss(fit_logistic(train, prior, choice, fit))
+            for choice, fit in zip(choices, fits, strict=True)
         ]
     excess = losses - losses[losses.sum(axis=1).argmin()]
-    close = excess.mean(axis=1) <= excess.std(axis=1, ddof=1) / np.sqrt(losses.shape[1])
+    close = excess.mean(axis=1) <= 2 * excess.std(axis=1, ddof=1) / np.sqrt(losses.shape[1])
     return fits[int(close.argmax())]

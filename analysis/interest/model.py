@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator
 
 from analysis.interest.features import ACTION_FEATURES, FEATURES, fit_scaling, standard_features
 from analysis.interest.logistic import Examples, fit_cautiously
-from analysis.interest.pooling import blocks_of, fit_pooling, tally_shots
+from analysis.interest.pooling import blocks_of, fit_pooling, shot_context, tally_lone_looks, tally_shots
 from analysis.interest.searches import Searches
 from analysis.metrics import best_f1_threshold
 from analysis.tables import check_views
@@ -15,6 +15,7 @@ from analysis.tables import check_views
 # Weight and penalty. With no submissions to learn from, these weights stand. Any other feature starts from
 # 0, and must earn its weight on groups that it was not fitted to.
 _PRIOR = {"constant": (-2.0, 0.1), "attention": (1.0, 1.0), "clicked": (1.5, 1.0), "played": (1.0, 1.0)}
+_PRIOR_WEIGHTS = np.array([_PRIOR.get(name, (0.0, np.nan)) for name in ["constant", *FEATURES]])
 _ENOUGH_EXAMPLES = 10
 
 
@@ -36,27 +37,41 @@ class InterestModel(BaseEstimator):
         rows = _has_evidence(views) & submits & ~elsewhere & (searches.look_of_view >= 0)
         design = np.c_[np.ones(len(views)), features]
         examples = Examples(design, submitted, np.ones(len(views)), np.zeros(len(views)))[rows]
-        prior = np.array([_PRIOR.get(name, (0.0, np.nan)) for name in ["constant", *FEATURES]])
-        self.weights_ = fit_cautiously(examples, prior[:, 0], prior[:, 1], blocks_of(views[rows]))
+        self.weights_ = fit_cautiously(
+            examples, _PRIOR_WEIGHTS[:, 0], _PRIOR_WEIGHTS[:, 1], blocks_of(views[rows])
+        )
         self.trained_ = bool(examples.labels.any())
         spread = np.std(features[searches.noticed] @ self.weights_[1:]) if searches.noticed.any() else 0.0
         self.spread_ = max(float(spread), 0.5)
 
         pooling = fit_pooling(searches, self._look_features(searches, features))
         self.gaze_weights_, self.verdict_weights_, self.agreement_, confirmed = pooling
+        self.context_ = shot_context(searches).sum(axis=0) / max(len(searches.shots), 1)
         self.calibrated_ = confirmed >= _ENOUGH_EXAMPLES
-        chance = self._submission_chance(searches, features)
-        self.submission_threshold_ = min(best_f1_threshold(searches.shots["submitted_by"] > 0, chance), 1.0)
+        return self.fit_threshold(searches)
+
+    def fit_threshold(self, searches: Searches) -> "InterestModel":
+        """Sets where `predict_submissions` says yes, for the best F1 on these groups."""
+        fixated = searches.shots["fixation_count"].to_numpy() > 0
+        chance = self._anyone_submits(searches)[fixated]
+        best = best_f1_threshold(searches.shots["submitted_by"][fixated] > 0, chance)
+        self.submission_threshold_ = best if np.isfinite(best) else 0.5
         return self
 
     def interest(self, views: pd.DataFrame) -> np.ndarray:
-        """For each view, the chance that this person submits the shot; 0 if neither fixated nor clicked.
+        """For each view, the chance that its shot is relevant, from that look alone. 0 with no look or click.
 
         One page is enough, and `submitted` is not read. Earlier pages of the same person give a better
         baseline of their habits. Without a `participant` column the views are taken as one person's.
         """
         views = _checked_pages(views)
-        return self._interest(views, self._features(views))
+        tally = tally_lone_looks(self._with_first_stage(self._features(views)), self.context_)
+        return expit(tally.gaze_design() @ self.gaze_weights_) * _has_evidence(views)
+
+    def submission_chance(self, views: pd.DataFrame) -> np.ndarray:
+        """The first stage: for each view, the chance that this person submits the shot."""
+        views = _checked_pages(views)
+        return self._first_stage(views, self._features(views))
 
     def score_shots(self, searches: Searches) -> pd.DataFrame:
         """For each of `searches.shots`: the `probability` that it is relevant, and that as log odds, `score`.
@@ -72,40 +87,46 @@ class InterestModel(BaseEstimator):
 
     def predict_submissions(self, searches: Searches) -> pd.DataFrame:
         """The paper's task: from gaze and clicks, whether any of these people submits each shot."""
-        chance = self._submission_chance(searches, self._features(searches.views))
+        chance = self._anyone_submits(searches)
         passes = chance >= self.submission_threshold_
         return pd.DataFrame({"score": chance, "probability": chance, "passes": passes})
 
     def _features(self, views: pd.DataFrame) -> np.ndarray:
         return standard_features(views, self.means_, self.scales_)
 
-    def _interest(self, views: pd.DataFrame, features: np.ndarray) -> np.ndarray:
+    def _first_stage(self, views: pd.DataFrame, features: np.ndarray) -> np.ndarray:
         return expit(self.weights_[0] + features @ self.weights_[1:]) * _has_evidence(views)
 
-    def _submission_chance(self, searches: Searches, features: np.ndarray) -> np.ndarray:
-        interest = pd.Series(self._interest(searches.views, features))
+    def _anyone_submits(self, searches: Searches) -> np.ndarray:
+        interest = pd.Series(self._first_stage(searches.views, self._features(searches.views)))
         declines = 1 - interest.groupby(searches.look_of_view).max().drop(-1, errors="ignore")
         return 1 - declines.groupby(searches.looks["shot_row"]).prod().to_numpy()
+
+    def _with_first_stage(self, features: np.ndarray) -> np.ndarray:
+        return np.c_[features @ self.weights_[1:] / self.spread_, features]
 
     def _look_features(self, searches: Searches, features: np.ndarray) -> np.ndarray:
         """For each of `searches.looks`: the first stage's verdict, then the features, averaged over views."""
         rows = searches.noticed & (searches.look_of_view >= 0)
-        values = np.c_[features[rows] @ self.weights_[1:] / self.spread_, features[rows]]
+        values = self._with_first_stage(features[rows])
         return pd.DataFrame(values).groupby(searches.look_of_view[rows]).mean().to_numpy()
 
 
 def page_interest(views: pd.DataFrame, model: InterestModel | None = None) -> np.ndarray:
     """`InterestModel.interest` for live use. With no model, built-in weights rank the views given."""
-    if model is None:
-        views = _checked_pages(views)
-        model = InterestModel()
-        model.means_, model.scales_ = fit_scaling(views)
-        model.weights_ = np.array([_PRIOR.get(name, (0.0,))[0] for name in ["constant", *FEATURES]])
-    return model.interest(views)
+    if model is not None:
+        return model.interest(views)
+    views = _checked_pages(views)
+    weights = _PRIOR_WEIGHTS[:, 0]
+    return expit(weights[0] + standard_features(views, *fit_scaling(views)) @ weights[1:]) * _has_evidence(
+        views
+    )
 
 
 def _checked_pages(views: pd.DataFrame) -> pd.DataFrame:
-    return check_views(views.assign(**{name: "" for name in ("subsession", "participant") if name not in views}))
+    return check_views(
+        views.assign(**{name: "" for name in ("subsession", "participant") if name not in views})
+    )
 
 
 def _has_evidence(views: pd.DataFrame) -> np.ndarray:

@@ -47,7 +47,12 @@ class GazeSVM(ClassifierMixin, BaseEstimator):
     """
 
     def __init__(
-        self, *, weigh_classes: bool = True, max_examples: int = 2000, search_examples: int = 600, random_state: int = 0
+        self,
+        *,
+        weigh_classes: bool = True,
+        max_examples: int = 2000,
+        search_examples: int = 600,
+        random_state: int = 0,
     ) -> None:
         self.weigh_classes = weigh_classes
         self.max_examples = max_examples

@@ -15,9 +15,14 @@ from analysis.interest.logistic import Examples, fit_cautiously, fit_logistic
 from analysis.interest.searches import Searches
 
 # With no examples these weights stand. Each is paired with its penalty; NaN is chosen from the data.
-_GAZE_PRIOR = {"constant": (-1.5, 0.3), "reach": (0.3, 3.0), "notice_rate": (0.3, 3.0), "interest": (2.0, 1.0)}
+POOLED_FEATURES = {
+    "constant": (-1.5, 0.3),
+    "reach": (0.3, 3.0),
+    "notice_rate": (0.3, 3.0),
+    "interest": (2.0, 1.0),
+}
 _CORRECTION_PRIOR = (0.0, np.nan)
-_VERDICT_PRIOR = {
+VERDICT_FEATURES = {
     "constant": (0.0, 1.0),
     "gaze": (1.0, 10.0),
     "passed_over": (-1.0, 1.0),
@@ -52,9 +57,15 @@ class Tally:
         return np.c_[np.ones(len(gaze)), gaze, np.log1p(self.passed_over), self.submitted > 0, again]
 
 
+def tally_lone_looks(look_features: np.ndarray, context: np.ndarray) -> Tally:
+    """Each look as a shot of its own, of which nothing else is known."""
+    ones = np.ones(len(look_features))
+    return Tally(np.tile(context, (len(ones), 1)), look_features, ones, 0 * ones, 0 * ones)
+
+
 def tally_shots(searches: Searches, look_features: np.ndarray) -> Tally:
     """A row for each of `searches.shots`, from everyone."""
-    return _tally(_shot_context(searches), _totals(searches, _contributions(searches, look_features)))
+    return _tally(shot_context(searches), _totals(searches, _contributions(searches, look_features)))
 
 
 def fit_pooling(searches: Searches, look_features: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, int]:
@@ -64,21 +75,24 @@ def fit_pooling(searches: Searches, look_features: np.ndarray) -> tuple[np.ndarr
     people = searches.shots["people"].to_numpy()[shot_rows]
     usable = (people > 1) & searches.looks["submits"].to_numpy()
     shot_rows, people, labels = shot_rows[usable], people[usable], own[usable, -1] > 0
-    others = _tally(_shot_context(searches)[shot_rows], _totals(searches, own)[shot_rows] - own[usable])
+    others = _tally(shot_context(searches)[shot_rows], _totals(searches, own)[shot_rows] - own[usable])
     agreement = _agreement(labels, others.submitted)
+    slip_rate = min(_slip_rate(labels, others), agreement / 2)
     # A shot counts the same however many people noticed it.
     weights = 2 / people
 
     # Submitters' gaze is left out, and so are relevant shots that all the others submitted: this offset.
     offsets = np.log1p(-(agreement ** (people - 1)))
-    examples = Examples(others.gaze_design(), labels, weights, offsets, agreement)
-    prior = np.array([*_GAZE_PRIOR.values(), *[_CORRECTION_PRIOR] * (look_features.shape[1] - 1)])
+    examples = Examples(others.gaze_design(), labels, weights, offsets, slip_rate, agreement)
+    prior = np.array([*POOLED_FEATURES.values(), *[_CORRECTION_PRIOR] * (look_features.shape[1] - 1)])
     seen = others.unsubmitted > 0
     blocks = blocks_of(searches.shots)[shot_rows]
     gaze_weights = fit_cautiously(examples[seen], prior[:, 0], prior[:, 1], blocks[seen])
 
-    examples = Examples(others.verdict_design(gaze_weights), labels, weights, np.zeros(len(labels)), agreement)
-    verdict_weights = fit_logistic(examples, *np.array(list(_VERDICT_PRIOR.values())).T)
+    examples = Examples(
+        others.verdict_design(gaze_weights), labels, weights, np.zeros(len(labels)), slip_rate, agreement
+    )
+    verdict_weights = fit_logistic(examples, *np.array(list(VERDICT_FEATURES.values())).T)
     return gaze_weights, verdict_weights, agreement, int(labels.sum())
 
 
@@ -100,7 +114,16 @@ def _agreement(labels: np.ndarray, others_submitted: np.ndarray) -> float:
     return float(np.clip(agreement, 0.3, 0.99))
 
 
-def _shot_context(searches: Searches) -> np.ndarray:
+def _slip_rate(labels: np.ndarray, others: Tally) -> float:
+    """The chance of submitting an irrelevant shot, from those that others passed over with little interest.
+
+    A few of these are relevant, so it comes out high, and probabilities low rather than high.
+    """
+    dull = (others.submitted == 0) & (others.gaze_sum[:, 0] < 0)
+    return float(labels[dull].sum() / (dull.sum() + _USUAL_AGREEMENT_LOOKS))
+
+
+def shot_context(searches: Searches) -> np.ndarray:
     shots = searches.shots
     return np.log(shots[["people"]].to_numpy(float) / shots[["searchers", "shown_to"]].to_numpy(float))
 

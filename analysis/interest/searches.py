@@ -69,6 +69,22 @@ class Searches:
         )
         return Searches(self.subsessions, left)
 
+    def lookup(self, table: pd.DataFrame, column: str) -> np.ndarray:
+        """For each of `shots`, the number in the row of `table` with its group and shot, or NaN."""
+        values = table.set_index(["group", "shot"])[column].astype(float)
+        return values.reindex(pd.MultiIndex.from_frame(self.shots[["group", "shot"]])).to_numpy()
+
+    def relevance(self, truth: pd.DataFrame | None) -> np.ndarray:
+        """For each of `shots`: 1 or 0 under its group's topic, or NaN where that topic has no judgements.
+
+        As in trec_eval, an unjudged shot of a judged topic is not relevant.
+        """
+        if truth is None:
+            return np.full(len(self.shots), np.nan)
+        pairs = pd.MultiIndex.from_frame(self.shots[["topic", "shot"]])
+        relevant = pairs.isin(pd.MultiIndex.from_frame(truth.loc[truth["relevant"], ["topic", "shot"]]))
+        return np.where(self.shots["topic"].isin(truth["topic"]), relevant, np.nan)
+
     @cached_property
     def noticed(self) -> np.ndarray:
         """For each view: it was fixated or acted on."""
@@ -100,7 +116,8 @@ class Searches:
         `shot_row` is its row in `shots`; `submits` says that the person submitted anything in the study.
         """
         views = self.views[ACTIONS].assign(
-            shot_row=self.shot_of_view, submits=self.views.groupby("participant")["submitted"].transform("any")
+            shot_row=self.shot_of_view,
+            submits=self.views.groupby("participant")["submitted"].transform("any"),
         )
         kept = self.look_of_view >= 0
         return views[kept].groupby(self.look_of_view[kept]).max()
@@ -110,7 +127,7 @@ class Searches:
         """The candidates: a row for each group and shot that somebody noticed, with its totals.
 
         `people`, `shown_to`, `clicked_by`, `played_by` and `submitted_by` count participants. `searchers` and
-        `search_ms` are the whole group's participants and time.
+        `search_ms` are the whole group's participants and time, and `topic` its commonest known topic.
         """
         kept = self.shot_of_view >= 0
         rows, views = self.shot_of_view[kept], self.views[kept]
@@ -123,6 +140,13 @@ class Searches:
             people=by_shot.size(),
             shown_to=np.bincount(rows[np.unique(self._person_on_shot[kept], return_index=True)[1]]),
             **{f"{action}_by": by_shot[action].sum() for action in ACTIONS},
-            searchers=lambda table: table["group"].map(by_group["participant"].nunique()),
-            search_ms=lambda table: table["group"].map(by_group["duration_ms"].sum()),
+            topic=lambda table: table["group"].map(commonest_topics(self.subsessions)).astype(object),
+            searchers=lambda table: table["group"].map(by_group["participant"].nunique()).astype(int),
+            search_ms=lambda table: table["group"].map(by_group["duration_ms"].sum()).astype(float),
         )
+
+
+def commonest_topics(subsessions: pd.DataFrame) -> dict[object, str]:
+    """For each group, the known topic that most of its subsessions were on."""
+    counts = subsessions.groupby(["group", "topic"]).size().sort_values(kind="stable")
+    return dict(list(counts.index))

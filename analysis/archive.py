@@ -1,0 +1,48 @@
+"""Tables and settings in one NumPy archive, which loads quickly, keeps column types and needs no pickle."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+def write_archive(path: Path, settings: dict[str, Any], tables: dict[str, pd.DataFrame]) -> None:
+    """Whole or not at all. Columns that hold neither numbers nor booleans are stored as text."""
+    arrays: dict[str, Any] = {}
+    layout: dict[str, dict[str, Any]] = {name: {} for name in tables}
+    for name, table in tables.items():
+        for column, values in table.items():
+            key = f"column{len(arrays)}"
+            entry = layout[name][column] = {"key": key}
+            if isinstance(values.dtype, np.dtype) and values.dtype.kind in "biuf":
+                arrays[key] = values.to_numpy()
+            elif pd.api.types.is_numeric_dtype(values.dtype):
+                arrays[key], entry["nullable"] = values.to_numpy(float, na_value=np.nan), str(values.dtype)
+            else:
+                codes, texts = pd.factorize(values)
+                arrays[key], entry["texts"] = codes.astype(np.int32), [str(text) for text in texts]
+    header = json.dumps({"settings": settings, "tables": layout}).encode()
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder) / "draft.npz"
+        np.savez(draft, header=np.frombuffer(header, np.uint8), **arrays)
+        draft.replace(path)
+
+
+def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
+    with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+        header = json.loads(arrays["header"].tobytes())
+        return header["settings"], {
+            name: pd.DataFrame(
+                {column: _column(arrays[entry["key"]], entry) for column, entry in layout.items()}
+            )
+            for name, layout in header["tables"].items()
+        }
+
+
+def _column(values: np.ndarray, entry: dict[str, Any]) -> Any:
+    if "texts" in entry:
+        return np.array([*entry["texts"], np.nan], object)[values]
+    return pd.array(values, entry["nullable"]) if "nullable" in entry else values
