@@ -29,10 +29,18 @@ class _Record(BaseModel):
 
 
 class QualityLimits(_Record):
-    accuracy_deg: PositiveFloat = Field(1.5, description="Largest mean error over the points, in degrees")
-    point_accuracy_deg: PositiveFloat = Field(2.5, description="Largest error at any point, in degrees")
-    rms_s2s_deg: PositiveFloat = Field(1.0, description="Largest mean sample-to-sample noise, in degrees")
-    data_loss: float = Field(0.25, ge=0, le=1, description="Largest mean share of samples missing or invalid")
+    accuracy_deg: PositiveFloat = Field(
+        default=1.5, description="Largest mean error over the points, in degrees"
+    )
+    point_accuracy_deg: PositiveFloat = Field(
+        default=2.5, description="Largest error at any point, in degrees"
+    )
+    rms_s2s_deg: PositiveFloat = Field(
+        default=1.0, description="Largest mean sample-to-sample noise, in degrees"
+    )
+    data_loss: float = Field(
+        default=0.25, ge=0, le=1, description="Largest mean share of samples missing or invalid"
+    )
 
 
 class Figures(_Record):
@@ -138,7 +146,7 @@ def measure_validation(
 def stream_quality(
     samples: Samples, screen: Screen, rate_hz: float | None, duration_ms: float | None = None
 ) -> StreamQuality:
-    """For any stretch of free viewing. Give its `duration_ms` so that silence at either end counts as loss."""
+    """For any stretch of viewing. With its `duration_ms`, silence at either end counts as loss."""
     if not len(samples):
         return StreamQuality(duration_ms=duration_ms or 0.0)
     valid = _valid(samples, "both")

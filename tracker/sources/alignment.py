@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.clock import now_ms
+from tracker.samples import Samples
 from tracker.sources.base import Notice
 
 JUMP_MS = 50.0
@@ -38,17 +39,26 @@ class ClockAligner:
         self._anchored = False
         self._least_gap_ms = math.inf
         self._usual_delay_ms = 0.0
-        self._last_given_ms = math.nan
+        self._last_given_ms = self._last_offset_ms = math.nan
         self._last_ms = -math.inf
 
     @property
     def shift_ms(self) -> float:
         return self._least_gap_ms - self._usual_delay_ms if self._anchored else 0.0
 
-    def align(
+    def align(self, samples: Samples) -> list[Notice]:
+        """Correct `t_ms` in place, so that it also never goes back. Gives a notice for each jump."""
+        offsets_ms = samples["raw_ms"] - samples["t_ms"]
+        steps_ms = offsets_ms - np.concatenate(([self._last_offset_ms], offsets_ms[:-1]))
+        self._last_offset_ms = float(offsets_ms[-1])
+        samples["t_ms"], notices = self._correct(samples["t_ms"], samples["arrival_ms"])
+        # The driver may have corrected a jump by itself, as Tobii's does.
+        jumps = np.flatnonzero(np.abs(steps_ms) > JUMP_MS)
+        return notices or [_jump_notice(float(samples["t_ms"][at]), float(steps_ms[at])) for at in jumps]
+
+    def _correct(
         self, given_ms: NDArray[np.float64], arrival_ms: NDArray[np.float64]
     ) -> tuple[NDArray[np.float64], list[Notice]]:
-        """Times that never go back, and a notice for each jump."""
         given_ms = np.where(np.isfinite(given_ms), given_ms, arrival_ms - self.shift_ms)
         steps_ms = given_ms - np.concatenate(([self._last_given_ms], given_ms[:-1]))
         breaks = np.flatnonzero(~(np.abs(steps_ms) <= JUMP_MS)).tolist()
@@ -57,7 +67,7 @@ class ClockAligner:
             given, gaps = given_ms[start:stop], arrival_ms[start:stop] - given_ms[start:stop]
             first, shift_before_ms = math.isnan(self._last_given_ms), self.shift_ms
             changed = start in breaks and self._choose_clock(given[0], gaps[0], first)
-            drift_ms = 0.0 if first or changed else MAX_DRIFT * abs(given[-1] - self._last_given_ms)
+            drift_ms = 0.0 if first or changed else MAX_DRIFT * abs(float(given[-1]) - self._last_given_ms)
             self._least_gap_ms = min(self._least_gap_ms + drift_ms, float(gaps.min()))
             times = np.maximum(np.maximum.accumulate(given + self.shift_ms), self._last_ms)
             aligned[start:stop] = times

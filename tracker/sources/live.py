@@ -3,7 +3,8 @@
 import threading
 from abc import abstractmethod
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +17,8 @@ from tracker.sources.base import GazeSource, Notice, SourceInfo
 SILENCE_MS = 1000.0
 """Longer than a blink, for senders that skip invalid samples."""
 RETRY_MS = 500.0
+WARM_UP_MS = 5000.0
+"""How long a new connection is given to deliver its first sample."""
 OFFSET_EVERY_MS = 5000.0
 WAIT_S = 0.05
 DRAIN_MS = 500.0
@@ -39,7 +42,7 @@ class LiveSource(GazeSource):
         self._empty = new_samples(0)
         self._closing = threading.Event()
         self._thread: threading.Thread | None = None
-        self._lost = False
+        self._lost = self._busy = False
         self._heard_ms = self._last_sample_ms = self._retry_at_ms = self._offset_due_ms = 0.0
         self._last_problem = ""
 
@@ -52,7 +55,7 @@ class LiveSource(GazeSource):
         """What has come or comes within `wait_s`, with the driver's best times. May raise when cut off."""
 
     @abstractmethod
-    def _reconnect(self) -> None:
+    def _reconnect(self) -> bool:
         """Try once to reach the same tracker again. TrackerError tells the user what is in the way."""
 
     @abstractmethod
@@ -92,7 +95,7 @@ class LiveSource(GazeSource):
     def _run(self) -> None:
         while not self._closing.is_set():
             try:
-                if not self._pump() and now_ms() - self._heard_ms > SILENCE_MS:
+                if not self._pump() and not self._busy and now_ms() - self._heard_ms > SILENCE_MS:
                     self._report_lost("it sends no samples")
             # Drivers share no base class of errors, and none may end a recording unnoticed.
             except Exception as error:
@@ -108,18 +111,18 @@ class LiveSource(GazeSource):
         samples = self._receive(WAIT_S)
         if samples is None or not len(samples):
             return False
-        samples["t_ms"], jumps = self._aligner.align(samples["t_ms"], samples["arrival_ms"])
+        jumps = self._aligner.align(samples)
         if self._lost:
             self._lost, self._last_problem = False, ""
             self._notices.append(Notice(float(samples["t_ms"][0]), "restored", f"{self._title} is back."))
         self._notices.extend(jumps)
         self._heard_ms, self._last_sample_ms = now_ms(), float(samples["t_ms"][-1])
         offset_ms = self._last_sample_ms - float(samples["raw_ms"][-1])
-        self._batches.append(samples)
         if jumps or self._heard_ms >= self._offset_due_ms:
             self._offset_due_ms = self._heard_ms + OFFSET_EVERY_MS
             values = {"offset_ms": offset_ms, "estimated_ms": self._aligner.shift_ms, **self._measure_clock()}
             self._notices.append(Notice(self._last_sample_ms, "clock_offset", values=values))
+        self._batches.append(samples)
         return True
 
     def _report_lost(self, reason: str) -> None:
@@ -127,15 +130,29 @@ class LiveSource(GazeSource):
             self._lost = True
             message = f"{self._title} was lost: {reason.rstrip('.')}. Check it; it reconnects by itself."
             self._notices.append(Notice(self._last_sample_ms, "lost", message))
+            self._retry_at_ms = now_ms() + RETRY_MS
 
     def _retry(self) -> None:
+        connected = False
         try:
-            self._reconnect()
+            connected = self._reconnect()
         except Exception as error:
             if str(error) != self._last_problem:
                 self._last_problem = str(error)
-                self._notices.append(Notice(now_ms(), "device", self._last_problem))
-        self._retry_at_ms = now_ms() + RETRY_MS
+                self._tell(self._last_problem)
+        self._retry_at_ms = now_ms() + (WARM_UP_MS if connected else RETRY_MS)
+
+    def _tell(self, message: str) -> None:
+        self._notices.append(Notice(now_ms(), "device", message))
+
+    @contextmanager
+    def _calibrating(self) -> Iterator[None]:
+        """A tracker may fall silent while it calibrates, and reconnecting would abort that."""
+        self._busy = True
+        try:
+            yield
+        finally:
+            self._heard_ms, self._busy = now_ms(), False
 
     def _drain(self) -> None:
         """Wait for what was captured before closing and is still on its way."""

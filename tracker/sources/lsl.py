@@ -13,7 +13,7 @@ from tracker.errors import TrackerError
 from tracker.samples import Samples
 from tracker.screen import Screen
 from tracker.sources.alignment import clock_offset_ms
-from tracker.sources.base import Notice, SourceInfo
+from tracker.sources.base import SourceInfo
 from tracker.sources.live import LiveSource
 from tracker.sources.lsl_channels import ChannelMapping, StreamDescription, choose_mapping
 from tracker.sources.lsl_network import ANSWER_S, describe, load_lsl, resolve_streams
@@ -21,6 +21,7 @@ from tracker.sources.settings import Found, TrackerSettings
 
 SEARCHES = 4
 MAX_PULL = 4096
+FIRST_SAMPLE_S = 0.2
 IMPOSSIBLE_FRACTION = 20.0
 """Gaze this many screens away is in another unit."""
 
@@ -41,6 +42,9 @@ class LslSource(LiveSource):
         inlet, xml = self._subscribe(stream)
         self._mapping = self._map(describe(xml))
         self._start(inlet, stream)
+        self._first = self._pull(FIRST_SAMPLE_S)
+        if self._first is not None and (problem := self._unit_problem(self._first)):
+            raise TrackerError(problem)
         details = {
             "stream": stream.name(),
             "source_id": stream.source_id(),
@@ -57,11 +61,9 @@ class LslSource(LiveSource):
         wanted, place = self._settings.stream, self._settings.host or "this machine"
         for _ in range(SEARCHES):
             streams = resolve_streams(self._settings.host)
-            if wanted:
-                matches = [info for info in streams if wanted in (info.name(), info.source_id())]
-            else:
-                matches = [info for info in streams if describe(info.as_xml()).is_gaze]
+            matches = [info for info in streams if self._fits(info)]
             if len(matches) == 1:
+                self._rivals = {info.uid() for info in streams} - {matches[0].uid()}
                 return matches[0]
             if matches:
                 raise TrackerError(
@@ -71,6 +73,11 @@ class LslSource(LiveSource):
         missing = f"No LSL stream '{wanted}'" if wanted else "No LSL stream of type Gaze"
         others = f", or set `stream` to one of {_listed(streams)}" if streams else ""
         raise TrackerError(f"{missing} was found on {place}. Start the tracker's LSL program{others}.")
+
+    def _fits(self, stream: Any) -> bool:
+        if self._settings.stream:
+            return self._settings.stream in (stream.name(), stream.source_id())
+        return describe(stream.as_xml()).is_gaze
 
     def _subscribe(self, stream: Any) -> tuple[Any, str]:
         # Left to itself, a sender may gather many seconds of samples into one chunk.
@@ -94,6 +101,13 @@ class LslSource(LiveSource):
         self._measure_clock()
 
     def _receive(self, wait_s: float) -> Samples | None:
+        samples = self._pull(wait_s) if self._first is None else self._first
+        self._first = None
+        if samples is not None and (problem := self._unit_problem(samples)):
+            self._tell(problem)
+        return samples
+
+    def _pull(self, wait_s: float) -> Samples | None:
         try:
             rows, stamps_s = self._inlet.pull_chunk(wait_s, MAX_PULL, self._buffer, min_samples=1)
         except self._lsl.util.LostError as error:
@@ -108,38 +122,46 @@ class LslSource(LiveSource):
         samples = self._mapping.to_samples(rows)
         samples["raw_ms"], samples["arrival_ms"] = stamps_s * 1000, arrival_ms
         samples["t_ms"] = samples["raw_ms"] + (self._correction_ms + self._local_offset_ms)
-        if not self._unit_checked:
-            self._check_unit(samples)
         return samples
 
-    def _check_unit(self, samples: Samples) -> None:
-        if (samples["x"] > IMPOSSIBLE_FRACTION).any():
-            self._unit_checked = True
-            message = f'{self._title} seems to give pixels. Set unit = "pixels" in [tracker.channels].'
-            self._notices.append(Notice(now_ms(), "device", message))
+    def _unit_problem(self, samples: Samples) -> str | None:
+        """Judged once, on the first gaze, as many senders state no unit."""
+        x = np.abs(samples["x"])
+        if self._unit_checked or not (x > 0).any():
+            return None
+        self._unit_checked = True
+        if (typical := np.median(x[x > 0])) < IMPOSSIBLE_FRACTION:
+            return None
+        return (
+            f"{self._title} gives values such as {typical:.0f}, which are not screen fractions. "
+            'If they are pixels, map its channels in [tracker.channels] with unit = "pixels".'
+        )
 
     def _measure_clock(self) -> dict[str, float]:
         self._local_offset_ms = clock_offset_ms(lambda: self._lsl.local_clock() * 1000)
         return {"lsl_correction_ms": self._correction_ms, "lsl_to_host_ms": self._local_offset_ms}
 
-    def _reconnect(self) -> None:
-        """liblsl itself recovers only streams that have a source id."""
-        if self._uid and self._identity[-1]:
-            return
-        streams = [info for info in resolve_streams(self._settings.host) if _identity(info) == self._identity]
-        if len(streams) != 1 or streams[0].uid() == self._uid:
-            return
+    def _reconnect(self) -> bool:
+        """liblsl recovers only senders that keep their source id, which many lack or draw at random."""
+        streams = [
+            info
+            for info in resolve_streams(self._settings.host)
+            if _identity(info) == self._identity and self._fits(info) and info.uid() not in self._rivals
+        ]
+        if len(streams) != 1 or streams[0].uid() == self._uid or self._inlet.samples_available():
+            return False
         inlet, xml = self._subscribe(streams[0])
         if self._map(describe(xml)) != self._mapping:
             raise TrackerError(f"{self._title} came back with other channels. Start its sender as before.")
         self._start(inlet, streams[0])
+        return True
 
     def _disconnect(self) -> None:
         self._inlet = None
 
 
 def _identity(stream: Any) -> tuple[str, ...]:
-    return stream.hostname(), stream.name(), stream.type(), stream.source_id()
+    return stream.hostname(), stream.name(), stream.type()
 
 
 def _listed(streams: list[Any]) -> str:

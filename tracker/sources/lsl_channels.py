@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tracker.errors import TrackerError
-from tracker.samples import Samples, combine_eyes, new_samples
+from tracker.samples import Samples, combine_eyes
 from tracker.screen import Screen
+from tracker.sources.raw import samples_with_extras
 from tracker.sources.settings import ChannelSettings, Preset
 
 EYES = ("", "left_", "right_")
@@ -83,8 +84,7 @@ class ChannelMapping:
     def to_samples(self, rows: ArrayLike) -> Samples:
         """Samples with all but their times, from one row of channel values each."""
         values = np.asarray(rows, dtype=float).reshape(-1, len(self.extra_fields))
-        samples = new_samples(len(values), self.extra_fields)
-        samples.view(float).reshape(len(values), len(samples.dtype))[:, -values.shape[1] :] = values
+        samples = samples_with_extras(values, self.extra_fields)
         for eye in EYES:
             if getattr(self.channels, f"{eye}x") is not None:
                 samples[f"{eye}x"], samples[f"{eye}y"] = self._gaze(values, eye)

@@ -15,9 +15,9 @@ class ChannelSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    x: Channel | None = Field(None, description="Horizontal gaze of both eyes combined")
-    y: Channel | None = Field(None, description="Vertical gaze of both eyes combined")
-    valid: Channel | None = Field(None, description="Zero where x and y are invalid")
+    x: Channel | None = Field(default=None, description="Horizontal gaze of both eyes combined")
+    y: Channel | None = Field(default=None, description="Vertical gaze of both eyes combined")
+    valid: Channel | None = Field(default=None, description="Zero where x and y are invalid")
     left_x: Channel | None = None
     left_y: Channel | None = None
     left_valid: Channel | None = None
@@ -26,10 +26,14 @@ class ChannelSettings(BaseModel):
     right_y: Channel | None = None
     right_valid: Channel | None = None
     right_pupil: Channel | None = None
-    unit: Literal["fraction", "pixels"] = Field("fraction", description="Unit of the gaze channels")
-    origin: Literal["top-left", "bottom-left"] = Field("top-left", description="The corner that is 0, 0")
-    missing: float | None = Field(None, description="The value that x and y both take when gaze is invalid")
-    pupil_unit: str | None = Field(None, description="Unit of the pupil channels, for the record")
+    unit: Literal["fraction", "pixels"] = Field(default="fraction", description="Unit of the gaze channels")
+    origin: Literal["top-left", "bottom-left"] = Field(
+        default="top-left", description="The corner that is 0, 0"
+    )
+    missing: float | None = Field(
+        default=None, description="The value that x and y both take when gaze is invalid"
+    )
+    pupil_unit: str | None = Field(default=None, description="Unit of the pupil channels, for the record")
 
     @model_validator(mode="after")
     def _has_gaze(self) -> "ChannelSettings":
@@ -42,27 +46,32 @@ class ChannelSettings(BaseModel):
 class TrackerSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    name: TrackerName = Field("mouse", description="The tracker. No other is ever used in its place")
+    name: TrackerName = Field(default="mouse", description="The tracker. No other is ever used in its place")
     address: str | None = Field(
-        None,
+        default=None,
         description="Tobii: an address such as tet-tcp://169.254.5.1, or a serial number; by default the "
         "only tracker found. Gazepoint: host or host:port; by default this machine",
     )
     rate_hz: PositiveFloat | None = Field(
-        None, description="Tobii: the sampling rate to set. Others: the true rate, where they misreport it"
+        default=None,
+        description="Tobii: the sampling rate to set. Others: the true rate, where they misreport it",
     )
     stream: str | None = Field(
-        None, description="LSL: the stream's name or source id; by default the only Gaze stream"
+        default=None, description="LSL: the stream's name or source id; by default the only Gaze stream"
     )
     host: str | None = Field(
-        None,
+        default=None,
         pattern=r"^[A-Za-z0-9._-]+$",
         description="LSL: the name or IPv4 address of the machine that sends gaze; by default this one",
     )
-    preset: Preset | None = Field(None, description="LSL: the sender, where it is not recognised by itself")
-    channels: ChannelSettings | None = Field(None, description="LSL: a manual channel mapping")
-    file: str | None = Field(None, description="Replay: the recording or vendor export to play")
-    publish_markers: bool = Field(False, description="Publish events as an LSL marker stream, for EEG")
+    preset: Preset | None = Field(
+        default=None, description="LSL: the sender, where it is not recognised by itself"
+    )
+    channels: ChannelSettings | None = Field(default=None, description="LSL: a manual channel mapping")
+    file: str | None = Field(default=None, description="Replay: the recording or vendor export to play")
+    publish_markers: bool = Field(
+        default=False, description="Publish events as an LSL marker stream, for EEG"
+    )
 
 
 @dataclass(frozen=True)
