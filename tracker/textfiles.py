@@ -100,19 +100,24 @@ class TextFile:
     def measurements(self, header: Header, numbers: Collection[str], text: Collection[str]) -> pd.DataFrame:
         """Those of these columns that are there, with `numbers` as floats. Quick on millions of rows."""
         positions = self._positions(header, [*numbers, *text])
-        # pandas reads a clean file many times quicker, but knows no local spelling and names no line.
-        if header.separator != ";":
-            with suppress(ValueError):
-                return self._read_clean(header, positions, numbers)
+        first_rows = csv.reader(self.top[header.line :], delimiter=header.separator)
+        number_positions = {positions[name] for name in numbers if name in positions}
+        # pandas reads a clean file many times quicker, but guesses no local spelling and names no line.
+        with suppress(ValueError, csv.Error):
+            cells = [cell for row in first_rows for at, cell in enumerate(row) if at in number_positions]
+            mark = _proven_mark("\n".join(cells))
+            if mark or header.separator != ";":
+                return self._read_clean(header, positions, numbers, mark or ".")
         table = self.table(header, positions)
         return table.assign(**{name: to_numbers(table[name], self.path) for name in numbers if name in table})
 
     def _read_clean(
-        self, header: Header, positions: dict[str, int], numbers: Collection[str]
+        self, header: Header, positions: dict[str, int], numbers: Collection[str], mark: str
     ) -> pd.DataFrame:
         table = pd.read_csv(
             self.lines(),
             sep=header.separator,
+            decimal=mark,
             skiprows=header.line,
             names=range(len(header.names)),
             # Only with all columns does pandas notice the extra cells that unquoted decimal commas make.
@@ -181,19 +186,26 @@ def to_numbers(column: pd.Series, path: Path) -> pd.Series:
     return pd.Series(values[codes], index=column.index, name=column.name)
 
 
-def _decimal_mark(cells: str, point_may_group: bool) -> tuple[str, str | None]:
-    """The decimal mark of these cells, one a line, and a cell such as 1,024 if its meaning is in doubt."""
+def _proven_mark(cells: str) -> str | None:
+    """The decimal mark of these cells, one a line, if a cell such as 0,998 or 1,000,002 shows it."""
     for mark, other in (".,", ",."):
         not_grouping = (
             rf"[{mark}](?:\d{{0,2}}|\d{{4,}})(?!\d)|(?:^-?0?|\d{{4}}|[^\d\n{mark}-]\d{{3}})[{mark}]"
         )
         if mark in cells and re.search(not_grouping, cells, re.MULTILINE):
-            return mark, None
+            return mark
         if other in cells and re.search(rf"[{other}]\d{{3}}[{other}]", cells):
-            return mark, None
+            return mark
+    return None
+
+
+def _decimal_mark(cells: str, point_may_group: bool) -> tuple[str, str | None]:
+    """The decimal mark, and a cell such as 1,002 if its meaning is in doubt."""
+    if proven := _proven_mark(cells):
+        return proven, None
     mark = "," if "," in cells else "."
     marked = re.search(rf"^.*[{mark}]\d{{3}}$", cells, re.MULTILINE)
-    # 998 beside 1,002 may well be thousands. 1998 beside it, or 0,998, would have shown that it is not.
+    # Beside 998 it may well be thousands. Beside 1998 it cannot be.
     if marked and (mark == "," or point_may_group):
         whole = re.findall(r"^-?(\d+)$", cells, re.MULTILINE)
         if any(map(int, whole)) and max(map(len, whole)) < 4:

@@ -5,6 +5,8 @@ then judged, then settled, and every stage trails the clock by a fixed time.
 """
 
 import math
+import zlib
+from pathlib import Path
 from typing import Any
 
 import numba
@@ -33,12 +35,15 @@ _NUMBER_FIELDS = (
 )
 _COUNTER_FIELDS = "method first added measured judged settled window_start window_end found"
 
+# Numba's cache misses changes to the functions that a function calls in other files, but not to its types.
+_SOURCE_CHECKSUM = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+
 STATE = np.dtype(
     [(name, "f8", RING) for name in _POINT_FIELDS.split()]
     + [(name, "f8") for name in _NUMBER_FIELDS.split()]
     + [(name, "i8") for name in _COUNTER_FIELDS.split()]
     + [("fixations", "f8", (RING, 4))]
-    + [("moving", "u1", RING), ("after_break", "u1", RING)],
+    + [("moving", "u1", RING), ("after_break", "u1", RING), (f"source_{_SOURCE_CHECKSUM}", "u1")],
     align=True,
 )
 
