@@ -65,7 +65,7 @@ def write_qrels(judgements: pd.DataFrame, path: Path) -> None:
 
 
 def study_truth(
-    qrels: Path | None, judged: Path, topics: Sequence[str], collection: Collection
+    qrels: Path | None, judged: Path | None, topics: Sequence[str], collection: Collection
 ) -> pd.DataFrame | None:
     """Judgements of these topics, under these ids. Those in `judged` win."""
     if qrels and not qrels.is_file():
@@ -81,6 +81,21 @@ def study_truth(
             complete.update(ours[topic] for topic in found.attrs["complete"] if topic in ours)
             unknown += found.attrs["unknown"]
     return _frame(rows, frozenset(complete), unknown) if rows else None
+
+
+def describe_coverage(qrels: Path, topics: Sequence[str], collection: Collection) -> str:
+    """How well a file fits a study, to be told when it is chosen and not after the last participant."""
+    truth = study_truth(qrels, None, topics, collection)
+    if truth is None:
+        raise UserError(f"{qrels} judges none of the topics. Give them the ids that it uses.")
+    relevant = truth[truth["relevant"]]
+    sentences = [f"Relevant shots in {qrels.name}: {len(relevant)}."]
+    covered = set(relevant["topic"])
+    if lacking := [topic for topic in topics if topic not in covered]:
+        sentences.append(f"Topics that have none: {', '.join(lacking)}.")
+    if truth.attrs["unknown"]:
+        sentences.append(f"Names in it that are not in the collection: {truth.attrs['unknown']}.")
+    return " ".join(sentences)
 
 
 def _frame(rows: list[Row], complete: frozenset[str], unknown: int) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from pathlib import Path
 from lelantus.errors import UserError
 from lelantus.study.files import digest_of, drafting
 from lelantus.study.protocol import Protocol
+from lelantus.study.roster import FOLDER as RECORDINGS_FOLDER
 
 EXAMPLES_FOLDER = "examples"
 
@@ -44,6 +45,19 @@ def example_digests(folder: Path, protocol: Protocol) -> dict[str, str]:
     for name in names:
         check_example(locate(folder, name))
     return {name: digest_of(locate(folder, name)) for name in names}
+
+
+def make_backup_folder(folder: Path, protocol: Protocol) -> None:
+    """Made when it is chosen, so that a folder that is missing later means a disk that is not connected."""
+    if not protocol.backup_folder:
+        return
+    backups = locate(folder, protocol.backup_folder)
+    if backups.is_relative_to(folder / RECORDINGS_FOLDER):
+        raise UserError("The backup folder cannot be among the recordings. Choose one on another disk.")
+    try:
+        backups.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise UserError(f"The backup folder {backups} cannot be made: {error.strerror}.") from error
 
 
 def settled(folder: Path, protocol: Protocol) -> Protocol:

@@ -8,7 +8,7 @@ from typing import Any
 import tomlkit
 from pydantic import ValidationError
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import AoT
+from tomlkit.items import AoT, Array, InlineTable
 
 from lelantus.errors import UserError
 from lelantus.study.files import write_atomically
@@ -59,9 +59,9 @@ def first_mistake(error: ValidationError) -> str:
 
 def write_protocol(file: Path, protocol: Protocol) -> None:
     values = _without_empty_lists(protocol.model_dump(mode="json", exclude_none=True))
-    document = _parse(file) if file.exists() else tomlkit.parse(HEADING)
+    document = _parse(file) if file.exists() else tomlkit.document()
     _update(document, values)
-    text = document.as_string()
+    text = ("" if file.exists() else HEADING) + document.as_string()
     if Protocol.model_validate(tomlkit.parse(text).unwrap()) != Protocol.model_validate(values):
         raise UserError(f"{file} is laid out in a way that cannot take this change. Make it by hand.")
     write_atomically(file, text)
@@ -95,10 +95,15 @@ def _update(table: MutableMapping[str, Any], values: dict[str, Any]) -> None:
         del table[key]
     for key, value in values.items():
         old = table.get(key)
-        if isinstance(value, dict) and isinstance(old, MutableMapping):
+        if isinstance(old, InlineTable) and old != value:
+            table[key] = _inline(value)
+        elif isinstance(value, dict) and isinstance(old, MutableMapping):
             _update(old, value)
         elif isinstance(old, AoT):
             _update_entries(old, value)
+        elif isinstance(old, Array) and isinstance(value[0], dict) and old != value:
+            table[key] = tomlkit.array().multiline(True)
+            table[key].extend(map(_inline, value))
         elif old != value:
             table[key] = _item(value)
 
@@ -124,6 +129,12 @@ def _update_entries(tables: AoT, entries: list[dict[str, Any]]) -> None:
         del tables[:]
         for table in new:
             tables.append(table)
+
+
+def _inline(values: dict[str, Any]) -> InlineTable:
+    table = tomlkit.inline_table()
+    table.update({key: _inline(value) if isinstance(value, dict) else value for key, value in values.items()})
+    return table
 
 
 def _item(value: Any) -> Any:

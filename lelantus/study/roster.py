@@ -61,9 +61,11 @@ def used_codes(inventory: Inventory) -> set[str]:
     return {code.casefold() for code in codes} | {_code_in_name(each.path) for each in inventory.left_out}
 
 
-def next_code(inventory: Inventory, prefix: str) -> str:
+def next_code(inventory: Inventory, prefix: str, withdrawn: int = 0) -> str:
+    """Past those who withdrew too, whose codes are no longer known here but may be on a consent form."""
     matches = (re.fullmatch(rf"{prefix.casefold()}(\d{{1,9}})", code) for code in used_codes(inventory))
-    return f"{prefix}{max((int(match[1]) for match in matches if match), default=0) + 1:02}"
+    numbers = [int(match[1]) for match in matches if match]
+    return f"{prefix}{max([len(numbers) + withdrawn, *numbers]) + 1:02}"
 
 
 def to_resume(code: str, participants: list[Participant], left_out: list[LeftOut]) -> Participant:
@@ -158,8 +160,9 @@ def _code_in_name(path: Path) -> str:
 
 
 def _best_copy(copies: list[Recording], left_out: list[LeftOut]) -> Recording:
-    """The longest that is whole."""
-    copies.sort(key=lambda copy: (not _is_whole(copy), -copy.end_ms, not copy.closed, len(str(copy.path))))
+    """The longest that is whole and, among equals, the one that the study itself would have made."""
+    copies.sort(key=lambda copy: (copy.path.name != file_name(copy.header), len(copy.path.parts)))
+    copies.sort(key=lambda copy: (not _is_whole(copy), -copy.end_ms, not copy.closed))
     best = copies[0]
     for copy in copies[1:]:
         if all(ours.started == theirs.started for ours, theirs in zip(best.runs, copy.runs, strict=False)):

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lelantus.collection import Collection, Snapshot
+from lelantus.collection import Collection
 from lelantus.errors import UserError
 from lelantus.session.recording import Header, Recording
 from lelantus.session.timeline import read_trials
@@ -22,7 +22,7 @@ from lelantus.study.decisions import FOLDER as DECISIONS_FOLDER
 from lelantus.study.decisions import DecisionFile, Exclusions, Withdrawal
 from lelantus.study.enrolment import Enrolment, Place, checked_code, order_for, tasks_for
 from lelantus.study.files import editing, locked
-from lelantus.study.locations import example_digests, locate, settled
+from lelantus.study.locations import example_digests, locate, make_backup_folder, settled
 from lelantus.study.protocol import Protocol
 from lelantus.study.protocol_file import FILE_NAME, is_study, read_protocol, write_protocol
 from lelantus.study.roster import Inventory, LeftOut, Participant
@@ -56,6 +56,7 @@ class Study:
             raise UserError(f"{path} is a study already. Open it, or choose another folder.")
         Collection(locate(path, protocol.collection)).close()
         example_digests(path, protocol)
+        make_backup_folder(path, protocol)
         (path / roster.FOLDER).mkdir(parents=True, exist_ok=True)
         write_protocol(path / FILE_NAME, settled(path, protocol))
         return cls(path)
@@ -81,9 +82,7 @@ class Study:
         known = self._versions()
         if not known:
             return []
-        return changes_between(
-            known[-1], self._version(protocol or self.protocol, [] if new_material else known)
-        )
+        return changes_between(known[-1], self._version(protocol or self.protocol, known, new_material))
 
     def new_material(self) -> list[str]:
         """What the collection has gained since it was pinned, which participants do not see."""
@@ -95,11 +94,13 @@ class Study:
         """Once frozen, a change needs a reason. `new_material` pins the collection as it is now."""
         with editing(self.file):
             known, reason = self._versions(), (reason or "").strip()
-            version = self._version(protocol, [] if new_material else known)
+            version = self._version(protocol, known, new_material)
             if known and changes_between(known[-1], version) and not reason:
                 raise UserError(
                     "Participants have been recorded, so this is an amendment. Give a reason for it."
                 )
+            if protocol.backup_folder != self.protocol.backup_folder:
+                make_backup_folder(self.path, protocol)
             protocol = settled(self.path, protocol)
             write_protocol(self.file, protocol)
             if known:
@@ -163,8 +164,9 @@ class Study:
         return found
 
     def suggest_code(self, kind: DataKind = "real") -> str:
-        """After the highest so far, so that a gap left by a withdrawal is not filled."""
-        return roster.next_code(self.inventory(), "sim" if kind == "simulated" else "P")
+        if kind == "simulated":
+            return roster.next_code(self.inventory(), "sim")
+        return roster.next_code(self.inventory(), "P", len(self.withdrawals.read()))
 
     def lock(self) -> AbstractContextManager[None]:
         """Hold this from enrolment to backup."""
@@ -266,9 +268,12 @@ class Study:
     def _versions(self) -> list[LoggedVersion]:
         return read_log(self.path) or history.versions(self.path, self.inventory())
 
-    def _version(self, protocol: Protocol, known: list[LoggedVersion]) -> Version:
-        pinned: Snapshot | None = known[-1].snapshot if known else None
-        with Collection(locate(self.path, protocol.collection), pinned) as collection:
+    def _version(self, protocol: Protocol, known: list[LoggedVersion], new_material: bool = False) -> Version:
+        path, pinned = locate(self.path, protocol.collection), known[-1].snapshot if known else None
+        if pinned and new_material:
+            # Earlier participants' shots must still be there, so no other collection may take its place.
+            Collection(path, pinned.model_copy(update={"features": {}, "annotations": {}})).close()
+        with Collection(path, None if new_material else pinned) as collection:
             snapshot = collection.snapshot()
         return Version(protocol=protocol, snapshot=snapshot, examples=example_digests(self.path, protocol))
 
@@ -293,7 +298,7 @@ class Study:
     def _refuse_used(self, code: str, inventory: Inventory) -> None:
         if code.casefold() in roster.used_codes(inventory):
             raise UserError(
-                f"The code {code} has been used. Give a new one, such as {roster.next_code(inventory, 'P')}, "
+                f"The code {code} has been used. Give a new one, such as {self.suggest_code()}, "
                 f"or continue an interrupted participant: lelantus study run {self.path} --resume {code}"
             )
 

@@ -1,0 +1,155 @@
+"""Topics from TRECVID's topic files, from lists and tables, and from labels."""
+
+import difflib
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from lelantus.collection import Collection
+from lelantus.errors import UserError
+from lelantus.study.judgements import LABEL_COLUMNS, topic_id
+from lelantus.study.protocol import MAX_TOPICS, Topic
+from tracker.textfiles import Columns, TextFile, read_table
+
+MAX_BYTES = 2 * 1024**2
+ID_COLUMN: Columns = {"id": ("topic id", "num", "number", "topic")}
+TEXT_COLUMN: Columns = {"text": ("description", "topic text", "task", "query")}
+_NUMBERED = re.compile(r'"?([\w.-]{0,40}?\d[\w-]{0,40})"?(\s*[\t,;|]\s*|[:.)]?\s+)(\S.*)')
+
+
+@dataclass
+class TopicFile:
+    topics: list[Topic] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What the file holds that could not be used."""
+
+
+def read_topics(path: Path, collection: Collection, pictures: Path) -> TopicFile:
+    """A video example becomes the keyframe of its shot in the collection, saved in the folder `pictures`."""
+    file = TextFile(path, MAX_BYTES)
+    result = TopicFile()
+    text = file.text().lstrip("\ufeff \t\r\n")
+    if text.startswith("<"):
+        result = _from_xml(text, path, collection, pictures)
+    elif header := file.find_header(ID_COLUMN | TEXT_COLUMN):
+        rows = file.table(header, ["id", "text"])[["id", "text"]].itertuples()
+        result.topics = [_topic(key, words, f"{path}, line {line}") for line, key, words in rows]
+    else:
+        result.topics = _from_lines(text, path)
+    if not 1 <= len(result.topics) <= MAX_TOPICS:
+        raise UserError(f"{path} holds {len(result.topics)} topics. A study has from 1 to {MAX_TOPICS}.")
+    seen: dict[str, Topic] = {}
+    for topic in result.topics:
+        if seen.setdefault(topic.id.casefold(), topic) != topic:
+            raise UserError(f"{path} has two topics with the id {topic.id}. Give each its own.")
+    result.topics = list(seen.values())
+    return result
+
+
+def free_id(taken: Iterable[str], prefix: str = "") -> str:
+    used = {name.casefold() for name in taken}
+    return next(f"{prefix}{n}" for n in itertools.count(1) if f"{prefix}{n}".casefold() not in used)
+
+
+def label_topics(path: Path, names: Sequence[str]) -> list[Topic]:
+    """A topic for each of these labels of a table of image and label."""
+    counts = read_table(path, LABEL_COLUMNS)["label"].value_counts()
+    labels = {topic_id(label): label for label in reversed(counts.index.tolist()) if label}
+    common = ", ".join(list(labels.values())[:-9:-1])
+    if not names:
+        raise UserError(f"Choose the labels of {path} to search for. Its commonest are: {common}.")
+    topics = []
+    for name in names:
+        if topic_id(name) not in labels:
+            close = ", ".join(labels[each] for each in difflib.get_close_matches(topic_id(name), labels))
+            raise UserError(f"{path} has no label {name!r}. Try: {close or common}.")
+        words = labels[topic_id(name)].replace("_", " ")
+        topics.append(Topic(id=topic_id(name), text=f"Find shots of: {words}", keywords=(words,)))
+    return list(dict.fromkeys(topics))
+
+
+def _topic(key: str, text: str, where: str, examples: Sequence[Path] = ()) -> Topic:
+    if not key.strip() or not text.strip():
+        raise UserError(f"{where}: a topic needs both an id and a text.")
+    paths = tuple(dict.fromkeys(example.resolve().as_posix() for example in examples))
+    return Topic(id="_".join(key.split()), text=" ".join(text.split()), examples=paths)
+
+
+def _from_lines(text: str, path: Path) -> list[Topic]:
+    """A topic a line, with or without ids. A title above lines with ids is passed over."""
+    stripped = (line.strip("\ufeff \t,;") for line in text.splitlines())
+    lines = {number: line for number, line in enumerate(stripped, 1) if line and not line.startswith("#")}
+    numbered = {number: match for number, line in lines.items() if (match := _NUMBERED.fullmatch(line))}
+    if not numbered or 2 * len(numbered) < len(lines) or _are_quantities(list(numbered.values())):
+        return [_topic(str(n), _unquoted(line), str(path)) for n, line in enumerate(lines.values(), 1)]
+    for number in lines:
+        if number not in numbered and number > min(numbered):
+            raise UserError(
+                f"{path}, line {number}: expected an id and then the topic, as in the lines above."
+            )
+    return [_topic(match[1], _unquoted(match[3]), f"{path}, line {n}") for n, match in numbered.items()]
+
+
+def _are_quantities(matches: list[re.Match[str]]) -> bool:
+    """Lines such as "3 people at a table" and "2 dogs". Small numbers are ids only where they count up."""
+    if not all(re.fullmatch(r"[1-9]\d? ", match[1] + match[2]) for match in matches):
+        return False
+    numbers = [int(match[1]) for match in matches]
+    return numbers != list(range(1, len(numbers) + 1))
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*"', text) else text
+
+
+def _from_xml(text: str, path: Path, collection: Collection, pictures: Path) -> TopicFile:
+    try:
+        root = ElementTree.fromstring(text)
+    except (ParseError, DefusedXmlException) as error:
+        raise UserError(f"{path} cannot be read as TRECVID's topic XML: {error}.") from None
+    result, missing = TopicFile(), []
+    for element in root.iter("videoTopic"):
+        examples = []
+        for example in element:
+            if example.tag not in ("imageExample", "videoExample"):
+                continue
+            name = PurePosixPath(example.get("src", "").replace("\\", "/")).name
+            if example.tag == "imageExample":
+                found = path.parent / name if (path.parent / name).is_file() else None
+            else:
+                found = _keyframe(name, example, collection, pictures)
+            if found:
+                examples.append(found)
+            else:
+                missing.append(name)
+        description = element.find("textDescription")
+        words = "" if description is None else description.get("text", description.text or "")
+        where = f"{path}, topic {len(result.topics) + 1}"
+        result.topics.append(_topic(element.get("num", ""), words, where, examples))
+    if missing:
+        result.notes.append(
+            f"Examples left out: {len(missing)}, such as {missing[0]}. Pictures are looked for beside "
+            f"{path.name}, and videos in the collection."
+        )
+    return result
+
+
+def _keyframe(video: str, example: Element, collection: Collection, pictures: Path) -> Path | None:
+    """Of the shot in the middle of the example, whose times read 03m32.120s."""
+    times = [
+        re.fullmatch(r"(?:(\d+)h)?(\d+)m(\d+\.?\d*)s", example.get(end, "")) for end in ("start", "stop")
+    ]
+    seconds = [int(time[1] or 0) * 3600 + int(time[2]) * 60 + float(time[3]) for time in times if time]
+    if not seconds:
+        return None
+    for shot in collection.shots(collection.resolve(video) or collection.resolve(PurePosixPath(video).stem)):
+        if shot.start_s <= sum(seconds) / len(seconds) < shot.end_s:
+            picture = pictures / f"{shot.id}.jpg"
+            picture.write_bytes(collection.keyframe_jpeg(shot.id))
+            return picture
+    return None

@@ -1,0 +1,99 @@
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from lelantus.errors import UserError
+from lelantus.study import Study
+from tests.study.making import changed, make_pictures, make_study
+
+
+def edit(study, old, new):
+    text = study.file.read_text(encoding="utf-8")
+    assert old in text
+    study.file.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("time_per_topic_s", "time_per_topik_s", "time_per_topik_s: there is no such setting. Did you mean"),
+        ('text = "Find dogs"', 'txet = "Find dogs"', "topics[2].txet"),
+        ('id = "2"', 'id = "1"', "two topics have the id '1'"),
+        ('id = "2"', 'id = "a b"', "topics[2].id: an id cannot hold spaces"),
+        ('name = "tobii"', "", "tracker: name the tracker"),
+        ("points = 9", "points = 7", "calibration.points: this should be 5, 9 or 13"),
+        ("time_per_topic_s = 300", "time_per_topic_s = nan", "time_per_topic_s"),
+        ("show_gaze = false", 'show_gaze = false\nqrels = "x"', "belongs under another heading"),
+        ("format = 1", "format = 2\nnovelty = 1", "Upgrade Lelantus"),
+        ('"Trial run"', "Trial run", "line 5"),
+        ("[screen]", "[screen]\nwidth_px = 3", "width_px"),
+    ],
+)
+def test_a_mistake_gives_one_line_that_names_it(study, old, new, told):
+    edit(study, old, new)
+    with pytest.raises(UserError) as error:
+        Study(study.path)
+    assert told in str(error.value)
+    assert "\n" not in str(error.value)
+
+
+def test_a_short_file_from_notepad_is_enough(tmp_path, small_collection):
+    text = (
+        f"name = 'Mine'\ncollection = '{small_collection}'\ntracker = {{ name = 'lsl' }}\n"
+        "screen.distance_mm = 600\ntopics = [{ id = 501, text = 'Café' }]\n"
+    )
+    (tmp_path / "study.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    study = Study(tmp_path / "study.toml")
+    assert [(task.topic, task.text) for task in study.enrol("P1", "real").tasks[1:]] == [("501", "Café")]
+    tracker = {"name": "lsl", "channels": {"x": 0, "y": "gaze y"}}
+    wanted = changed(study.protocol, tracker=tracker, topics=[{"id": "a", "text": "b"}], screen_name="DP-1")
+    study.save(wanted)
+    assert study.protocol == changed(wanted, collection=study.protocol.collection)
+
+
+def test_comments_survive_saving_and_follow_their_topic(study):
+    edit(study, "[screen]\n", "[screen]\n# Measured with a tape.\n")
+    edit(study, "time_per_topic_s = 300", "time_per_topic_s = 300  # as in the pilot")
+    edit(study, 'text = "Find dogs"', 'text = "Find dogs"  # the hard one')
+    topics = [*study.protocol.topics[:0:-1], {"id": "9", "text": "Find kites"}]
+    study.save(changed(study.protocol, time_per_topic_s=90, topics=topics))
+    text = study.file.read_text(encoding="utf-8")
+    assert "# Measured with a tape." in text
+    assert "time_per_topic_s = 90  # as in the pilot" in text
+    assert 'text = "Find dogs"  # the hard one' in text
+    assert [topic.id for topic in study.protocol.topics] == ["4", "3", "2", "9"]
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.text("a\"'\\\n\r\t #=[]<é\x00\x7f", max_size=12), st.integers(0, 2))
+def test_any_text_and_any_questions_come_back_as_saved(study, text, count):
+    questions = [{"id": f"q{n}", "text": f"?{text}"} for n in range(count)]
+    wanted = changed(study.protocol, consent=f"I\n{text}", questionnaires={"before": questions})
+    study.save(wanted)
+    assert Study(study.path).protocol == wanted
+
+
+def test_a_study_moves_with_its_collection_and_keeps_its_examples(tmp_path, small_collection):
+    shutil.copytree(small_collection, tmp_path / "lab" / "collection")
+    example = make_pictures(tmp_path / "downloads", ["cat.png"]) / "cat.png"
+    topics = [{"id": "1", "text": "Cats", "examples": [example]}]
+    make_study(tmp_path / "lab" / "study", tmp_path / "lab" / "collection", topics=topics)
+    picture = example.read_bytes()
+    example.unlink()
+    study = Study((tmp_path / "lab").rename(tmp_path / "moved") / "study")
+    assert study.protocol.collection == "../collection"
+    assert study.enrol("P1", "real").tasks[1].examples[0].read_bytes() == picture
+
+
+def test_creating_overwrites_nothing_and_leaves_nothing_after_a_mistake(study, tmp_path, small_collection):
+    with pytest.raises(UserError, match="a study already"):
+        make_study(study.path, small_collection)
+    with pytest.raises(UserError, match="not a collection"):
+        make_study(tmp_path / "new", tmp_path)
+    with pytest.raises(UserError, match="cannot be shown"):
+        make_study(
+            tmp_path / "new", small_collection, topics=[{"id": 1, "text": "a", "examples": [study.file]}]
+        )
+    assert not (tmp_path / "new").exists()
