@@ -13,7 +13,7 @@ if (DATA / "nltk_data").exists():
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
-pytest_plugins = ["tests.loopback"]
+pytest_plugins = ["tests.fixtures", "tests.loopback"]
 
 
 @pytest.fixture(scope="session")

@@ -145,7 +145,7 @@ class GazeMapper:
                 look = Look(piece.start_ms, piece.end_ms, *hit, pursuit=index in followed)
                 self._add_look(look, continues=index > 0)
         self._settled_ms = end_ms
-        # A pursuit may yet set off from a look that has only just ended, or end in a fixation that continues it.
+        # A pursuit may yet continue a look that has only just ended.
         if self._open_look and end_ms - self._open_look.offset_ms > MAX_PURSUIT_JOIN_MS:
             self._close_look()
 

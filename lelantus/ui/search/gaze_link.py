@@ -196,7 +196,7 @@ class GazeLink(QObject):
             covers += [each for each in siblings[siblings.index(widget) + 1 :] if each is not self.marker]
             widget = parent
         inside = [each for each in covers if isinstance(each, QWidget) and not each.isWindow()]
-        # Qt does not tell the order of windows: while ours is active, only its dialogs and pop-ups are in front.
+        # Qt does not tell the order of windows. While ours is active, only dialogs and pop-ups are in front.
         front = [
             each
             for each in QApplication.topLevelWidgets()

@@ -1,0 +1,63 @@
+"""Builds the demo: drawn footage, its collection, and a study of simulated participants."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from lelantus.collection import Collection
+from lelantus.collection.ingest import ingest
+from lelantus.demo.footage import TOPICS, TrueShot, generate_footage
+from lelantus.errors import UserError
+from lelantus.progress import Progress, no_progress, part_of
+from lelantus.study import Study, is_study
+from lelantus.study.judgements import write_qrels
+from lelantus.study.protocol import Protocol, Topic
+from lelantus.study.simulate import simulate
+from tracker.sources.settings import TrackerSettings
+
+PARTICIPANTS = 8
+TIME_PER_TOPIC_S = 90
+MARKER = "about-this-demo.txt"
+ABOUT = "Lelantus drew these videos and simulated these participants. None of it is evidence about people.\n"
+
+
+def build_demo(folder: Path, progress: Progress = no_progress) -> Study:
+    """Makes `folder`/collection and `folder`/study. What an earlier run finished is kept."""
+    taken = [name for name in ("videos", "collection", "study") if (folder / name).exists()]
+    if taken and not (folder / MARKER).exists():
+        raise UserError(f"{folder / taken[0]} exists and is not the demo's. Name another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / MARKER).write_text(ABOUT, encoding="utf-8")
+    if not is_study(folder / "study"):
+        true_shots = generate_footage(folder / "videos", progress=part_of(progress, 0, 0.45))
+        ingest([folder / "videos"], folder / "collection", progress=part_of(progress, 0.45, 0.85))
+        create_study(folder / "study", folder / "collection", true_shots)
+    study = Study(folder / "study")
+    simulated = sum(recording.kind == "simulated" for recording in study.recordings())
+    if simulated < PARTICIPANTS:
+        simulate(study, PARTICIPANTS - simulated, progress=part_of(progress, 0.85, 1))
+    return study
+
+
+def create_study(path: Path, collection_path: Path, true_shots: Sequence[TrueShot]) -> Study:
+    """The gaze paper's four topics, with the generator's ground truth as qrels."""
+    with Collection(collection_path) as collection:
+        shown = {
+            shot.id: true.topic
+            for shot in collection.all_shots()
+            for true in true_shots
+            if true.video.name == shot.video.name and true.start_s <= shot.keyframe_s < true.end_s
+        }
+    rows = [(topic.id, shot, topic.id == its_topic) for topic in TOPICS for shot, its_topic in shown.items()]
+    path.mkdir(parents=True, exist_ok=True)
+    write_qrels(pd.DataFrame(rows, columns=["topic", "shot", "relevant"]), path / "qrels.txt")
+    protocol = Protocol(
+        name="Demo (simulated)",
+        collection=str(collection_path.resolve()),
+        qrels="qrels.txt",
+        tracker=TrackerSettings(name="mouse"),
+        time_per_topic_s=TIME_PER_TOPIC_S,
+        topics=tuple(Topic(id=topic.id, text=topic.text, keywords=topic.keywords) for topic in TOPICS),
+    )
+    return Study.create(path, protocol)

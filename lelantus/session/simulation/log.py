@@ -1,0 +1,50 @@
+"""A log on a simulated clock, which writes a real recording."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from lelantus.session.log import Log
+from lelantus.session.recording import Event, RecordingWriter, ShotIdentity
+from lelantus.session.recording.format import PointerMove
+from lelantus.session.recording.writer import Item
+from lelantus.session.simulation.eye import SimulatedEye
+from tracker.layouts import Layout
+from tracker.samples import Samples
+from tracker.sources.base import Point
+
+
+class SimulatedLog(Log):
+    def __init__(self, writer: RecordingWriter, eye: SimulatedEye) -> None:
+        self._writer, self._eye = writer, eye
+        self._t_ms = 0.0
+        self._items: list[Item] = []
+        writer.begin_run(eye.info, 0.0)
+
+    def now_ms(self) -> float:
+        return self._t_ms
+
+    def event(self, kind: str, /, **data: Any) -> int:
+        self._items.append(Event(self._t_ms, kind, data))
+        return 0
+
+    def layout(self, layout: Layout) -> None:
+        self._items.append(layout)
+
+    def shots(self, shots: Iterable[ShotIdentity]) -> None:
+        self._items += shots
+
+    def wait(self, duration_ms: float) -> None:
+        self._t_ms += duration_ms
+
+    def fixate(self, point: Point, duration_ms: float) -> None:
+        self._t_ms = self._eye.fixate(self._t_ms, point, duration_ms)
+
+    def point_at(self, point: Point) -> None:
+        self._items.append(PointerMove(self._t_ms, *point))
+
+    def commit(self) -> Samples:
+        """Saves everything so far, and returns the new samples."""
+        samples = self._eye.samples_until(self._t_ms)
+        self._writer.write([*self._items, samples], self._t_ms)
+        self._items = []
+        return samples
