@@ -38,6 +38,8 @@ def convert(description, row, fields="x y", **options):
             stream("FPOGX FPOGY FPOGV BPOGX BPOGY BPOGV", "GazepointEyeTracker2", unit="percent"),
             [0, 0, 0, 0.25, 0.75, 1],
         ),
+        (stream("left_x left_y right_x right_y left_pupil right_pupil", "Tobii"), [0.2, 0.7, 0.3, 0.8, 3, 3]),
+        (stream("FPOGX FPOGY FPOGV LPOGX LPOGY LPOGV", "GazepointEyeTracker"), [0, 0, 1, 0.25, 0.75, 1]),
         (stream("x y a b c d", "Tobii"), [0.25, 0.75, 1, 2, 3, 4]),
     ],
 )
@@ -102,6 +104,9 @@ def test_a_manual_mapping_takes_labels_positions_units_and_origin():
         (stream("confidence norm_pos_x norm_pos_y", "Renamed"), {}, "scene camera"),
         (stream("x y", "Neon Companion_Neon Gaze"), {}, "scene camera"),
         (stream("x y", "Lab_Neon Gaze"), {"channels": ChannelSettings(x=0, y=1)}, "scene camera"),
+        (stream("x y", "Scene camera gaze"), {}, "scene camera"),
+        (stream("scene_x scene_y"), {}, "scene camera"),
+        (stream("x y", type="PupilX"), {}, "Cannot tell"),
         (stream("x y", unit="degrees"), {}, "in degrees"),
         (stream("a b"), {}, r"Cannot tell.*\(a, b\)"),
         (StreamDescription("Eyes", "Gaze", 3), {}, "3 without labels"),

@@ -21,6 +21,7 @@ EYES = ("", "left_", "right_")
 ROLES = [f"{eye}{part}" for eye in EYES for part in ("x", "y", "valid")] + ["left_pupil", "right_pupil"]
 FRACTION_UNITS = {"", "normalized", "normalised", "norm", "fraction", "relative", "screencoords", "percent"}
 PIXEL_UNITS = {"px", "pixel", "pixels"}
+OFF_SCREEN_TYPES = re.compile("(pupil|direction|position|intersection)[xyz]", re.IGNORECASE)
 MAP_BY_HAND = "Map its channels in [tracker.channels]."
 
 PRESETS: dict[Preset, ChannelSettings] = {
@@ -42,6 +43,12 @@ SENDERS: dict[tuple[str, int], Preset] = {
     ("Tobii_gaze", 37): "titta",
     ("GazepointEyeTracker", 6): "gazepoint",
     ("EyeLink", 10): "eyelink",
+}
+TELLING_LABELS: dict[Preset, tuple[int, str]] = {
+    "tobii-pro": (3, "right_x"),
+    "titta": (18, "x.position_on_display_area"),
+    "gazepoint": (5, "fpogv"),
+    "eyelink": (2, "righteyex"),
 }
 FIXED_RATE_SENDERS = ("tobii-pro", "eyelink")
 """They declare one rate, whatever the tracker runs at."""
@@ -136,9 +143,11 @@ def choose_mapping(
 
 def _refuse_scene_camera(stream: StreamDescription) -> None:
     name = stream.name.lower()
-    frames = " ".join(stream.column("coordinate_system")).lower()
+    channels = list(zip(*map(stream.column, ("label", "type", "coordinate_system")), strict=True))
+    on_screen = [channel for channel in channels if channel[1].lower() == "screenx"]
+    described = " ".join([stream.name, *(" ".join(channel) for channel in on_screen or channels)])
     pupil_labs = name.startswith(("pupil_capture", "pupil_invisible")) or name.endswith("neon gaze")
-    if pupil_labs or "norm_pos_x" in stream.column("label") or "scene" in frames:
+    if pupil_labs or "norm_pos_x" in stream.column("label") or "scene" in _words(described):
         raise TrackerError(
             f"The stream '{stream.name}' gives gaze in a head-worn scene camera's image, which moves with "
             "the head and is not the screen. Map it to the screen first, and send that as another stream."
@@ -148,17 +157,19 @@ def _refuse_scene_camera(stream: StreamDescription) -> None:
 def _recognise(stream: StreamDescription) -> Preset | None:
     """A name is common property, so labels that say otherwise win over it."""
     preset = SENDERS.get((stream.name, stream.channel_count))
-    first = {"tobii-pro": "left_x", "titta": "x.position", "gazepoint": "fpogx", "eyelink": "lefteyex"}
-    label = stream.column("label")[0].lower() if preset else ""
-    return preset if preset and (not label or label.startswith(first[preset])) else None
+    if preset is None:
+        return None
+    position, expected = TELLING_LABELS[preset]
+    label = stream.column("label")[position].lower()
+    return preset if not label or label.startswith(expected) else None
 
 
 def _from_metadata(stream: StreamDescription) -> ChannelSettings:
     labels = [label.lower() for label in stream.column("label")]
-    if "bpogx" in labels or "fpogx" in labels:
-        wanted = GAZEPOINT_LABELS | (
-            {} if "bpogx" in labels else {"x": "fpogx", "y": "fpogy", "valid": "fpogv"}
-        )
+    # Gazepoint's fixation-filtered gaze is the last resort.
+    raw = {"bpogx", "lpogx", "rpogx"} & set(labels)
+    if raw or "fpogx" in labels:
+        wanted = GAZEPOINT_LABELS | ({} if raw else {"x": "fpogx", "y": "fpogy", "valid": "fpogv"})
         return _complete(
             stream, {role: labels.index(name) for role, name in wanted.items() if name in labels}
         )
@@ -190,7 +201,7 @@ def _roles(stream: StreamDescription, use_types: bool) -> list[str | None]:
         words = set(_words(label)) - filler - FRACTION_UNITS - PIXEL_UNITS
         side = next((sides[word] for word in [eye.lower(), *sorted(words)] if word in sides), "")
         part = types.get(kind.lower()) if use_types else parts.get(" ".join(words - set(sides)))
-        roles.append(part and side + part)
+        roles.append(None if OFF_SCREEN_TYPES.fullmatch(kind) else part and side + part)
     return roles
 
 
