@@ -103,13 +103,18 @@ class TextFile:
         first_rows = csv.reader(self.top[header.line :], delimiter=header.separator)
         number_positions = {positions[name] for name in numbers if name in positions}
         # pandas reads a clean file many times quicker, but guesses no local spelling and names no line.
-        with suppress(ValueError, csv.Error):
+        mark = None
+        with suppress(ValueError, IndexError, csv.Error):
             cells = [cell for row in first_rows for at, cell in enumerate(row) if at in number_positions]
             mark = _proven_mark("\n".join(cells))
             if mark or header.separator != ";":
                 return self._read_clean(header, positions, numbers, mark or ".")
         table = self.table(header, positions)
-        return table.assign(**{name: to_numbers(table[name], self.path) for name in numbers if name in table})
+        table.attrs["decimal_mark"] = mark
+        for name, at in positions.items():
+            if name in numbers:
+                table[name] = to_numbers(table[name].rename(header.headings[at]), self.path)
+        return table
 
     def _read_clean(
         self, header: Header, positions: dict[str, int], numbers: Collection[str], mark: str
@@ -132,7 +137,10 @@ class TextFile:
             raise ValueError("more cells than headings")
         table = table[list(positions.values())].set_axis(list(positions), axis=1)
         table.index += header.line + 1
-        return table.fillna({name: "" for name in positions if name not in numbers})
+        for name in positions.keys() - set(numbers):
+            cells = table[name].fillna("")
+            table[name] = cells.map({cell: cell.strip() for cell in cells.unique()})
+        return table
 
     def _positions(self, header: Header, wanted: Collection[str] | None) -> dict[str, int]:
         positions: dict[str, int] = {}
@@ -166,8 +174,9 @@ def to_numbers(column: pd.Series, path: Path) -> pd.Series:
         line = column.index[np.argmax(codes == cells.index(cell))]
         return TrackerError(f"{path}, line {line}: {column.name} is {cell!r}, which {reason}.")
 
-    joined = "\n".join(cells)
-    mark, doubtful = _decimal_mark(joined, column.attrs.get("separator") == ";")
+    mark, doubtful = _decimal_mark(
+        "\n".join(cells), column.attrs.get("decimal_mark"), column.attrs.get("separator") == ";"
+    )
     if doubtful:
         raise refusal(
             doubtful, "may be a decimal or thousands. Save the numbers without thousands separators"
@@ -199,9 +208,9 @@ def _proven_mark(cells: str) -> str | None:
     return None
 
 
-def _decimal_mark(cells: str, point_may_group: bool) -> tuple[str, str | None]:
+def _decimal_mark(cells: str, in_other_columns: str | None, point_may_group: bool) -> tuple[str, str | None]:
     """The decimal mark, and a cell such as 1,002 if its meaning is in doubt."""
-    if proven := _proven_mark(cells):
+    if proven := _proven_mark(cells) or in_other_columns:
         return proven, None
     mark = "," if "," in cells else "."
     marked = re.search(rf"^.*[{mark}]\d{{3}}$", cells, re.MULTILINE)

@@ -92,6 +92,9 @@ XDF = xdf(("amp", "EEG", ["Cz"], [(0.0, 1.0)]), ("eyes", "Gaze", ["x", "y"], GAZ
         (EYELINK, None),
         (EYELINK.replace("\n", "\r\n") + "40\t99", None),
         (GAZEPOINT, GIVEN),
+        (GAZEPOINT.replace("a,0.020", " a ,0.020") + "Total,0.06,6,1,1,2,\n", GIVEN),
+        (STUDIO_3.replace("\t0", "\t0.0"), None),
+        (PRO_LAB.replace("1000\t2000", "1,000\t2,000").replace("250", "250.0"), None),
         (XDF, GIVEN),
         (PLAIN, GIVEN),
         (PLAIN.replace(",,", ",0,0"), GIVEN),
@@ -142,6 +145,8 @@ def test_a_stray_timestamp_is_left_out_with_a_note(saved):
     ("content", "cause"),
     [
         ("", "is empty"),
+        (STUDIO_3.split("P1")[0], "no gaze samples"),
+        (PRO_LAB.replace("\tValid\tValid", "\tGood\tValid"), "line 6: validity is 'Good'"),
         (HEADER, "no gaze samples"),
         (rows(range(5)), "header t_ms,x_px,y_px"),
         (HEADER + "10,500,5,250,5\n", "line 2: it has more cells"),

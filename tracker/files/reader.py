@@ -56,7 +56,8 @@ def read_recordings(path: Path, screen: Screen | None = None) -> list[GazeFile]:
         raise TrackerError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     recordings, seen = [], Counter[str]()
     for track in tracks:
-        for each in finish_track(path, format_name, track, screen) if len(track.samples) else ():
+        # A row that stands alone, such as a spreadsheet's totals, is no recording.
+        for each in finish_track(path, format_name, track, screen) if len(track.samples) > 1 else ():
             seen[each.recording] += 1
             count = seen[each.recording]
             recordings.append(replace(each, recording=f"{each.recording} ({count})") if count > 1 else each)

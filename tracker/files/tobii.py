@@ -5,18 +5,20 @@ import re
 import numpy as np
 import pandas as pd
 
+from tracker.errors import TrackerError
 from tracker.files.recordings import Track
 from tracker.files.tables import EYES, TableFormat, to_samples, without
 from tracker.textfiles import TextFile
 
 VALID = ["valid", "0", "1"]
+INVALID = ["invalid", "2", "3", "4", ""]
 """Studio's codes run from 0 to 4. From 2 on, it does not know which eye it saw, or saw none."""
 LEAST_INTERVAL_US = 200
 
 
 def _convert(file: TextFile, rows: pd.DataFrame, name: str, in_pixels: bool = True) -> Track:
     rows = _gaze_rows(rows)
-    valid = {eye: _is_among(rows[f"{eye}_valid"], VALID) for eye in EYES if f"{eye}_valid" in rows}
+    valid = {eye: _is_valid(file, rows[f"{eye}_valid"]) for eye in EYES if f"{eye}_valid" in rows}
     for eye, seen in valid.items():
         rows = without(rows, [f"{eye}_{part}" for part in ("x", "y", "pupil", "distance")], ~seen)
     if len(valid) == 2:
@@ -28,8 +30,18 @@ def _convert(file: TextFile, rows: pd.DataFrame, name: str, in_pixels: bool = Tr
     return Track(name, samples, in_pixels, _geometry(file, rows), _around_media(rows))
 
 
+def _is_valid(file: TextFile, column: pd.Series) -> pd.Series:
+    unknown = column[~_is_among(column, VALID + INVALID)]
+    if len(unknown):
+        raise TrackerError(
+            f"{file.path}, line {unknown.index[0]}: validity is {unknown.iloc[0]!r}. "
+            "It must be Valid, Invalid, or 0 to 4."
+        )
+    return _is_among(column, VALID)
+
+
 def _is_among(column: pd.Series, words: list[str]) -> pd.Series:
-    return column.isin([cell for cell in column.unique() if cell.strip().lower() in words])
+    return column.isin([cell for cell in column.unique() if re.sub("[.,]0+$", "", cell.lower()) in words])
 
 
 def _gaze_rows(rows: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,8 @@ from tracker.fixations.stream import METHODS, feed
 from tracker.samples import Samples, new_samples
 from tracker.screen import Screen
 
-FIXATION = np.dtype([(name, "<f8") for name in ("onset_ms", "offset_ms", "x", "y")])
+FIELDS = ("onset_ms", "offset_ms", "x", "y")
+FIXATION = np.dtype([(name, "<f8") for name in FIELDS])
 Fixations = NDArray[np.void]
 """An array of `FIXATION`, with x and y in screen fractions."""
 
@@ -55,7 +56,7 @@ class FixationDetector:
 
     def _feed(self, samples: Samples, ending: bool) -> Fixations:
         # Room for a fixation a point. Pages that are never written take no memory.
-        rows = np.empty((len(samples) + RING, len(FIXATION)))
+        rows = np.empty((len(samples) + RING, len(FIELDS)))
         count = feed(self._states, samples["t_ms"], samples["x"], samples["y"], ending, rows)
         return rows[:count].copy().view(FIXATION)[:, 0]
 
