@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from lelantus.collection.matching import changed_share, detail, difference, mismatch
+from lelantus.collection.matching import changed_share, detail, difference, mismatch, mixture_error
 
 THUMBNAIL_SIZE = (64, 36)
 MIN_SHOT_S = 0.4
@@ -21,16 +21,18 @@ JUMP_RATIO = 1.5
 LARGE_JUMP = 20.0
 MISMATCH_MARGIN = 0.2
 FLASH_S = 0.3
-MIN_CUT_STRENGTH = 0.45
+MIN_CUT_STRENGTH = 0.4
 
 BLEND_SPANS_S = (0.2, 0.4, 0.8, 1.6)
 BLEND_STEP_S = 0.1
 MIN_BLEND_CHANGE = 12.0
 MAX_BLEND_ERROR = 0.5
 MAX_MOVING_BLEND_ERROR = 0.8
+MAX_MIXTURE_ERROR = 0.6
+MAX_MOVING_MIXTURE_ERROR = 1.1
 MAX_DETAIL_SHARE = 0.7
 MIN_CHANGED_SHARE = 0.45
-BLEND_MISMATCH = 0.3
+BLEND_MISMATCH = 0.25
 MAX_DISSOLVE_S = 4.0
 
 BLANK_CONTRAST = 2.5
@@ -200,19 +202,8 @@ class CutDetector:
             if max(self._jumps[first + 1 : last + 1]) > change / 2:
                 break
             error = 2 * difference(middle, cv2.addWeighted(before, 0.5, after, 0.5, 0)) / change
-            if error > MAX_MOVING_BLEND_ERROR:
-                continue
-            # Motion spoils the mean, but two pictures at half strength still have half the detail.
-            if error > MAX_BLEND_ERROR and 2 * detail(middle) > MAX_DETAIL_SHARE * (
-                detail(before) + detail(after)
-            ):
-                continue
-            if changed_share(before, after) < MIN_CHANGED_SHARE:
-                continue
-            if any(map(self._is_faded, range(first, last + 1))):
-                break
-            if mismatch(before, after) > BLEND_MISMATCH:
-                return 1 - error
+            if error <= MAX_MOVING_BLEND_ERROR and _is_dissolve(before, middle, after, error):
+                return 0 if any(map(self._is_faded, range(first, last + 1))) else 1 - error
         return 0
 
     def _end_dissolve(self) -> None:
@@ -220,3 +211,17 @@ class CutDetector:
         if sum(blend.strength for blend in blends) >= 1 - MAX_BLEND_ERROR:
             times_s, strengths = zip(*blends, strict=True)
             self._signs.append(_Sign(float(np.average(times_s, weights=strengths)), 0.8 * max(strengths)))
+
+
+def _is_dissolve(before: np.ndarray, middle: np.ndarray, after: np.ndarray, error: float) -> bool:
+    # Motion spoils the mean, but two pictures at half strength still have half the detail. A change of light
+    # during a pan can pass for a mean, but not for a mixture.
+    details = [detail(picture) for picture in (before, middle, after)]
+    thinned = 2 * details[1] <= MAX_DETAIL_SHARE * (details[0] + details[2])
+    return (
+        (thinned or error <= MAX_BLEND_ERROR)
+        and mixture_error(before, middle, after)
+        <= (MAX_MOVING_MIXTURE_ERROR if thinned else MAX_MIXTURE_ERROR)
+        and changed_share(before, after) >= MIN_CHANGED_SHARE
+        and mismatch(before, after) > BLEND_MISMATCH
+    )

@@ -32,6 +32,16 @@ def changed_share(first: np.ndarray, second: np.ndarray) -> float:
     return float((np.abs(changes) > CHANGED_LEVEL).any(axis=2).mean())
 
 
+def mixture_error(first: np.ndarray, middle: np.ndarray, last: np.ndarray) -> float:
+    """From the middle picture to the nearest mixture of the others, over half the distance between them."""
+    greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (first, middle, last)]
+    if min(map(_contrast, greys)) < FLAT_CONTRAST:
+        return 0.0
+    (_, to_first, between), (_, _, to_last), _ = np.corrcoef([grey.ravel() for grey in greys])
+    explained = (to_first**2 + to_last**2 - 2 * to_first * to_last * between) / max(1 - between**2, 1e-6)
+    return float(np.sqrt(2 * max(1 - explained, 0) / max(1 - between, 1e-6)))
+
+
 def mismatch(first: np.ndarray, second: np.ndarray) -> float:
     """0 if each block of one is found nearby in the other, at any brightness; about 0.5 if unrelated."""
     first, second = _without_bars(first, second)
@@ -40,7 +50,7 @@ def mismatch(first: np.ndarray, second: np.ndarray) -> float:
     duller, richer = sorted(greys, key=_contrast)
     if _contrast(duller) < FLAT_CONTRAST:
         return 1.0
-    return max(1 - _block_correlation(richer, duller), recoloured)
+    return max(1 - max(_block_correlation(richer, duller), _block_correlation(duller, richer)), recoloured)
 
 
 def _without_bars(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

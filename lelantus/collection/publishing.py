@@ -33,8 +33,11 @@ def purge(collection_path: Path, source: str) -> None:
         # A published version is the only text of its revision.
         versions = "FROM texts WHERE video IS NULL AND source = ?"
         writer.database.execute(f"DELETE FROM postings WHERE revision IN (SELECT added {versions})", [source])
-        writer.database.execute(f"DELETE {versions}", [source])
+        erased = writer.database.execute(f"DELETE {versions}", [source]).rowcount
         writer.commit()
+        # Deleted text lingers in the slack of pages. Free pages may be from a purge that was interrupted.
+        if erased or writer.database.execute("PRAGMA freelist_count").fetchone()[0]:
+            writer.database.execute("VACUUM")
         (busy, *_) = writer.database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     if busy:
         raise UserError(f"{collection_path} is being read, so traces of {source!r} remain. Try again.")

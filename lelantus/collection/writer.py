@@ -241,5 +241,4 @@ def _open(folder: Path) -> sqlite3.Connection:
     except UserError:
         database.close()
         raise
-    database.execute("PRAGMA secure_delete = ON")
     return database

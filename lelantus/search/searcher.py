@@ -10,7 +10,7 @@ from lelantus.errors import UserError
 from lelantus.search.query import parse
 from lelantus.search.ranking import Ranking, best_rows
 from lelantus.search.text import rank_text
-from lelantus.search.visual import WEIGHTS, near_duplicate_vectors, similarities
+from lelantus.search.visual import TYPICAL_L1, near_duplicate_vectors, similarities
 
 EMPTY = "The collection is empty. Add videos or images with lelantus ingest."
 NO_WORDS = "Type a word to search for."
@@ -72,7 +72,7 @@ class Searcher:
 
     def _descriptors(self) -> Mapping[str, np.ndarray]:
         snapshot = self.collection.snapshot()
-        return {name: self.collection.features(name, snapshot) for name in WEIGHTS}
+        return {name: self.collection.features(name, snapshot) for name in TYPICAL_L1}
 
     def _ranking(self, scores: np.ndarray, limit: int) -> Ranking:
         rows = best_rows(scores, limit)
