@@ -10,7 +10,7 @@ Item = TypeVar("Item", bound=Hashable)
 
 
 def average_precision(ranking: Iterable[Item], judgements: Mapping[Item, float]) -> float:
-    """trec_eval's `map` for one topic: the mean, over all relevant items, of the precision at each one's rank.
+    """trec_eval's `map` for one topic: the mean, over all relevant items, of the precision at its rank.
 
     `ranking` is best first; a repeat keeps its first place. A grade of 1 or more (or True) is relevant, and
     an unjudged item is not. A relevant item that is not ranked counts 0, as does a topic with none.
@@ -41,7 +41,7 @@ def best_f1_threshold(relevant: ArrayLike, scores: ArrayLike) -> float:
 
 
 def detection_scores(relevant: ArrayLike, chosen: ArrayLike, weights: ArrayLike = 1.0) -> dict[str, float]:
-    """The measures of the gaze paper's Table 4, whose false detection rate is 1 − precision. 0 over 0 is NaN."""
+    """The measures of the gaze paper's Table 4, where false detection is 1 − precision. 0 over 0 is NaN."""
     relevant, chosen = np.asarray(relevant, bool), np.asarray(chosen, bool)
     weights = np.broadcast_to(weights, relevant.shape)
     found, taken, wanted = (weights[rows].sum() for rows in (relevant & chosen, chosen, relevant))
@@ -61,7 +61,7 @@ def _ratio(part: float, whole: float) -> float:
 def _counts_by_threshold(
     relevant: ArrayLike, scores: ArrayLike, weights: ArrayLike
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each distinct score, highest first, with the weight of relevant items and of all items that reach it."""
+    """Each distinct score, highest first, with the weight of the relevant and of all items that reach it."""
     relevant, scores = np.asarray(relevant, bool), np.asarray(scores, float)
     weights = np.broadcast_to(np.asarray(weights, float), scores.shape)
     counted = weights > 0

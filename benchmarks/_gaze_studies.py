@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.tables import check_tables
+from analysis.tables import check_tables, check_truth
 
 MIN_FIXATION_MS = 100
 
@@ -42,5 +42,5 @@ def read_study(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     truth = items.assign(relevant=items.get("system_relevant", items["relevant"]))
     return (
         *check_tables(subsessions[["subsession", "participant", "topic", "duration_ms"]], views),
-        truth[["topic", "shot", "relevant"]].drop_duplicates(),
+        check_truth(truth),
     )

@@ -55,22 +55,24 @@ def score_split(searches: Searches, truth: pd.DataFrame, seed: int) -> pd.DataFr
     train = searches.select(people.isin(trained_people) & trained_topics)
     test = searches.select(people.isin(tested_people) & ~trained_topics)
     few = searches.select(people.isin(tested_people[:_POOLED_PEOPLE]) & ~trained_topics)
+    few = few.without_submissions()
     alone = test.regroup(test.subsessions["subsession"])
+    blind = alone.without_submissions()
+    by_page = train.regroup(train.subsessions["subsession"])
 
     rows = []
-    for task, taught, tested, labels in [
-        (ONE_PERSON, train.regroup(train.subsessions["subsession"]), alone, alone.shots["submitted_by"] > 0),
-        (POOLED, train, few, few.relevance(truth) > 0),
+    for task, tested, labels in [
+        (ONE_PERSON, blind, blind.lookup(alone.shots, "submitted_by")),
+        (POOLED, few, few.relevance(truth)),
     ]:
         fixated = tested.shots["fixation_count"].to_numpy() > 0
-        right = np.asarray(labels)[fixated]
+        right = labels[fixated] > 0
         for name, scorer in _scorers(seed).items():
             start_s = time.process_time()
-            blind = tested.without_submissions()
             if task == ONE_PERSON:
-                scores = _fit_for_one_person(scorer, train, taught).predict_submissions(blind)[fixated]
+                scores = _fit_for_one_person(scorer, train, by_page).predict_submissions(tested)[fixated]
             else:
-                scores = scorer.fit(taught).score_shots(blind)[fixated]
+                scores = scorer.fit(train).score_shots(tested)[fixated]
             precision = scored_average_precision(right, scores["score"])
             f1 = detection_scores(right, scores["passes"])["f1"]
             rows.append((seed, task, name, precision, f1, time.process_time() - start_s))

@@ -78,7 +78,7 @@ def fit_cautiously(
 ) -> np.ndarray:
     """As `fit_logistic`; penalties that are NaN are chosen by holding out whole `blocks` of rows.
 
-    The strongest penalty holds those coefficients at the prior. A weaker one must win by two standard errors.
+    The strongest penalty holds those coefficients at the prior. Others must win by three standard errors.
     """
     choices = [np.nan_to_num(penalties, nan=penalty) for penalty in _PENALTIES]
     fits = [fit_logistic(examples, prior, choice) for choice in choices]
@@ -93,5 +93,5 @@ def fit_cautiously(
             for choice, fit in zip(choices, fits, strict=True)
         ]
     excess = losses - losses[losses.sum(axis=1).argmin()]
-    close = excess.mean(axis=1) <= 2 * excess.std(axis=1, ddof=1) / np.sqrt(losses.shape[1])
+    close = excess.mean(axis=1) <= 3 * excess.std(axis=1, ddof=1) / np.sqrt(losses.shape[1])
     return fits[int(close.argmax())]

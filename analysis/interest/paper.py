@@ -115,7 +115,7 @@ class PaperModel(BaseEstimator):
         return self
 
     def score_shots(self, searches: Searches) -> pd.DataFrame:
-        """`score`, `probability` and `passes` for each of `searches.shots`. Only fixated shots have a score."""
+        """`score`, `probability` and `passes` for `searches.shots`. Only fixated shots have a score."""
         decisions = self.svm_.decision_function(_features_of(searches.shots))
         decisions[searches.shots["fixation_count"] == 0] = np.nan
         probability = self.svm_.probability_of(decisions)

@@ -69,7 +69,7 @@ def tally_shots(searches: Searches, look_features: np.ndarray) -> Tally:
 
 
 def fit_pooling(searches: Searches, look_features: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, int]:
-    """Weights for `gaze_design` and `verdict_design`, the agreement, and how many looks confirmed another's."""
+    """Weights for `gaze_design` and `verdict_design`, the agreement, and the number of positive examples."""
     own = _contributions(searches, look_features)
     shot_rows = searches.looks["shot_row"].to_numpy()
     people = searches.shots["people"].to_numpy()[shot_rows]
