@@ -147,6 +147,7 @@ def test_a_stray_timestamp_is_left_out_with_a_note(saved):
         ("", "is empty"),
         (STUDIO_3.split("P1")[0], "no gaze samples"),
         (PRO_LAB.replace("\tValid\tValid", "\tGood\tValid"), "line 6: validity is 'Good'"),
+        (PRO_LAB.replace("2000\t", "2,000\t"), "thousands separators"),
         (HEADER, "no gaze samples"),
         (rows(range(5)), "header t_ms,x_px,y_px"),
         (HEADER + "10,500,5,250,5\n", "line 2: it has more cells"),

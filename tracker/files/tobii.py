@@ -60,6 +60,8 @@ def _gaze_rows(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _geometry(file: TextFile, rows: pd.DataFrame) -> dict[str, float]:
     geometry = {name: _median(rows[name]) for name in ("width_px", "height_px") if name in rows}
+    if any(value < 100 for value in geometry.values()):
+        raise TrackerError(f"{file.path} gives too small a resolution. Save it without thousands separators.")
     stated = "".join(
         [
             *rows.get("resolution", pd.Series())[:1],
