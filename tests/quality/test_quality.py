@@ -166,3 +166,14 @@ def test_silence_at_the_end_of_a_stretch_is_loss():
 @pytest.mark.parametrize("rate_hz", [None, 120])
 def test_the_shortest_stretches_have_a_quality(count, rate_hz):
     assert stream_quality(gaze(CENTRE, count=count), SCREEN, rate_hz).data_loss == (0 if count else 1)
+
+
+def test_real_tobii_gaze_gives_the_figures_of_etdqualitizer(public_data):
+    """The expected values are those of ETDQualitizer 1.2.0, for the same screen and target."""
+    recorded = json.loads((public_data("gaze") / "vendor/tobii_sdk/gaze_data.json").read_text())
+    samples = new_samples(len(recorded))
+    samples["t_ms"] = [sample["system_time_stamp"] / 1000 for sample in recorded]
+    samples["x"], samples["y"] = np.array([s["left_gaze_point_on_display_area"] for s in recorded], float).T
+    result = validate(((0.3, 0.6), samples))
+    figures = result.accuracy_deg, result.rms_s2s_deg, result.std_deg, result.data_loss
+    assert figures == pytest.approx((10.704920201, 0.273950365, 1.990826585, 0.999030315), abs=1e-6)
