@@ -1,0 +1,163 @@
+"""Runs the analysis on a selection's tables, and keeps its outcome under results/."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+from pydantic import BaseModel, ValidationError
+
+from analysis.errors import AnalysisError
+from analysis.interest.saving import Model, load_model, model_to_dict
+from analysis.pipeline import Analysis, analyse
+from analysis.tables import SUBSESSION_COLUMNS, VIEW_COLUMNS
+from analysis.topics import KeyframeVectors
+from lelantus.errors import UserError
+from lelantus.progress import Progress
+from lelantus.results.cache import RESULTS_FOLDER, key_of, settings_key
+from lelantus.results.selection import Selection
+from lelantus.results.tables import Tables
+from lelantus.search import NEAR_DUPLICATE_DISTANCE, Searcher
+from lelantus.study.files import write_atomically
+from tracker.sources.base import DataKind
+
+FOLDER = "analyses"
+ANALYSIS_VERSION = 1
+"""Raise it when the same tables would give another analysis."""
+ANALYSES_KEPT = 12
+
+
+class Request(BaseModel):
+    """What an analysis was made from."""
+
+    method: str
+    n_clusters: int | None
+    kind: DataKind
+    participants: list[str]
+    topics: list[str]
+    conditions: list[str]
+    data_key: str
+    truth_key: str
+    model_key: str | None
+    """Of the interest model that was given, if one was."""
+    download: bool
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.participants, self.topics, self.conditions, self.kind)
+
+    @property
+    def key(self) -> str:
+        return key_of(ANALYSIS_VERSION, self.model_dump(exclude={"participants", "topics", "conditions"}))
+
+
+def data_key(tables: Tables) -> str:
+    trials = tables.analysed_trials
+    people = [tables.corpus.entry(recording_id) for recording_id in trials["recording"].unique()]
+    recordings = [(entry.participant, entry.digest) for entry in people]
+    return key_of(settings_key(tables.correction), recordings, trials["trial"].tolist())
+
+
+def truth_key(truth: pd.DataFrame | None) -> str:
+    return key_of(None if truth is None else int(pd.util.hash_pandas_object(truth, index=False).sum()))
+
+
+def run_analysis(
+    tables: Tables,
+    method: str,
+    n_clusters: int | None,
+    model: Model | Path | str | None,
+    download: bool,
+    progress: Progress,
+) -> tuple[Request, Analysis]:
+    if tables.selection.everything:
+        raise UserError("A selection of everything mixes excluded trials and kinds of data. Choose one kind.")
+    if tables.analysed_trials.empty:
+        reasons = " ".join(tables.notes)
+        raise UserError(f"{tables.path}: {reasons} Run or simulate a participant, or widen the selection.")
+    model = load_model(model) if isinstance(model, Path | str) else model
+    request = Request(
+        method=method,
+        n_clusters=n_clusters,
+        kind=tables.kind,
+        **{name: getattr(tables.selection, name) for name in ("participants", "topics", "conditions")},
+        data_key=data_key(tables),
+        truth_key=truth_key(tables.truth),
+        model_key=None if model is None else key_of(model_to_dict(model)),
+        download=download,
+    )
+    if (analysis := _load(tables, request)) is None:
+        keyframes, notes = _keyframes(tables) if method != "auto" else (None, [])
+        analysis = analyse(
+            tables.subsessions[list(SUBSESSION_COLUMNS)],
+            tables.views[list(VIEW_COLUMNS)],
+            method=method,
+            n_clusters=n_clusters,
+            keyframes=keyframes,
+            truth=tables.truth,
+            model=model,
+            download=download,
+            progress=progress,
+        )
+        analysis = replace(analysis, notes=analysis.notes + notes)
+        _store(tables, request, analysis)
+    return request, analysis
+
+
+def mark_latest(tables: Tables, request: Request, analysis: Analysis) -> None:
+    """There is a latest analysis for each kind of data."""
+    tables.corpus.memory.pop(f"unsaved {request.kind}", None)
+    if folder := _folder(tables):
+        with suppress(OSError):
+            write_atomically(folder / f"latest-{request.kind}.json", request.model_dump_json())
+            if (folder / request.key).is_dir():
+                return
+    tables.corpus.memory[f"unsaved {request.kind}"] = request, analysis
+
+
+def load_latest(tables: Tables) -> tuple[Request, Analysis] | None:
+    if unsaved := tables.corpus.memory.get(f"unsaved {tables.kind}"):
+        return unsaved
+    folder = _folder(tables)
+    request = _read_request(folder / f"latest-{tables.kind}.json") if folder else None
+    analysis = request and _load(tables, request)
+    return (request, analysis) if request and analysis else None
+
+
+def _folder(tables: Tables) -> Path | None:
+    return tables.path / RESULTS_FOLDER / FOLDER if tables.study else None
+
+
+def _read_request(file: Path) -> Request | None:
+    try:
+        return Request.model_validate_json(file.read_bytes())
+    except (OSError, ValidationError):
+        return None
+
+
+def _load(tables: Tables, request: Request) -> Analysis | None:
+    if folder := _folder(tables):
+        with suppress(AnalysisError):
+            return Analysis.load(folder / request.key)
+    return None
+
+
+def _store(tables: Tables, request: Request, analysis: Analysis) -> None:
+    if folder := _folder(tables):
+        with suppress(OSError):
+            analysis.save(folder / request.key)
+            latest = {each.key for file in folder.glob("latest-*.json") if (each := _read_request(file))}
+            others = [path for path in folder.iterdir() if path.is_dir() and path.name not in latest]
+            for path in sorted(others, key=lambda path: path.stat().st_mtime_ns)[:-ANALYSES_KEPT]:
+                shutil.rmtree(path)
+
+
+def _keyframes(tables: Tables) -> tuple[KeyframeVectors | None, list[str]]:
+    """For the shots that were clicked, which the paper's affinity compares."""
+    if tables.collection is None:
+        return None, ["Without the collection, near-duplicate keyframes do not match each other."]
+    views = tables.views
+    shots = sorted(set(views.loc[views["clicked"], "shot"]) - set(tables.corpus.missing_shots))
+    vectors = Searcher(tables.collection).near_duplicate_vectors(shots)
+    return KeyframeVectors(dict(zip(shots, vectors, strict=True)), NEAR_DUPLICATE_DISTANCE), []
