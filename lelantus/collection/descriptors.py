@@ -4,6 +4,7 @@ docs/methods/search.md says where they depart from the standard.
 """
 
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -55,7 +56,7 @@ def colour_layout(picture: np.ndarray) -> np.ndarray:
 def _haar_matrix() -> np.ndarray:
     """The standard's cascade of sums and differences, as the 64 coarsest coefficients of each bin."""
     bins = np.eye(256).reshape(4, 4, 16, 256)  # value, saturation, hue
-    levels = [
+    levels: list[tuple[Any, Any]] = [
         (np.s_[:, :, ::2], np.s_[:, :, 1::2]),
         (np.s_[:, ::2, ::2], np.s_[:, 1::2, ::2]),
         (np.s_[::2, ::2, ::2], np.s_[1::2, ::2, ::2]),
@@ -141,8 +142,8 @@ def edge_histogram(grey: np.ndarray) -> np.ndarray:
     """For 4 by 4 regions, the 3-bit shares of vertical, horizontal, 45°, 135° and undirected edges."""
     aspect = min(max(grey.shape[1] / grey.shape[0], 1 / 16), 16)
     across, down = round((EDGE_BLOCKS * aspect) ** 0.5), round((EDGE_BLOCKS / aspect) ** 0.5)
-    cells = cv2.resize(grey, (8 * across, 8 * down)).astype(np.float32)
-    cells = cv2.resize(cells, (2 * across, 2 * down), interpolation=cv2.INTER_AREA)
+    samples = cv2.resize(grey, (8 * across, 8 * down)).astype(np.float32)
+    cells = cv2.resize(samples, (2 * across, 2 * down), interpolation=cv2.INTER_AREA)
     strengths = np.abs(_EDGE_FILTERS @ cells.reshape(down, 2, across, 2).transpose(1, 3, 0, 2).reshape(4, -1))
     regions = (np.arange(down)[:, None] * 4 // down * 4 + np.arange(across) * 4 // across).ravel()
     edges = (5 * regions + strengths.argmax(axis=0))[strengths.max(axis=0) >= EDGE_THRESHOLD]

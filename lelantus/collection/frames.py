@@ -55,7 +55,7 @@ class FrameScaler:
     def _keyframe(self, frame: av.VideoFrame) -> np.ndarray:
         width, height = keyframe_size(frame.width * self._pixel_aspect, frame.height)
         rows = frame.height if frame.interlaced_frame else height
-        picture = self._scaler.reformat(
+        picture: np.ndarray = self._scaler.reformat(
             frame, width, rows, "rgb24", interpolation="AREA", threads=1
         ).to_ndarray()
         if frame.interlaced_frame:  # One field is one instant; both together show combs or ghosts.

@@ -37,7 +37,8 @@ def mixture_error(first: np.ndarray, middle: np.ndarray, last: np.ndarray) -> fl
     greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (first, middle, last)]
     if min(map(_contrast, greys)) < FLAT_CONTRAST:
         return 0.0
-    (_, to_first, between), (_, _, to_last), _ = np.corrcoef([grey.ravel() for grey in greys])
+    correlations = np.asarray(np.corrcoef([grey.ravel() for grey in greys]))
+    to_first, to_last, between = correlations[(1, 1, 0), (0, 2, 2)]
     explained = (to_first**2 + to_last**2 - 2 * to_first * to_last * between) / max(1 - between**2, 1e-6)
     return float(np.sqrt(2 * max(1 - explained, 0) / max(1 - between, 1e-6)))
 

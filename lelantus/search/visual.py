@@ -22,12 +22,12 @@ def similarities(example: Mapping[str, np.ndarray], matrices: Mapping[str, np.nd
     """1 for the same descriptors, falling towards 0 with the mean of their scaled L1 distances."""
     import cv2
 
-    distances = np.zeros(min(len(matrix) for matrix in matrices.values()))
+    distances = np.zeros(min(len(matrix) for matrix in matrices.values()), np.float32)
     for name, typical in TYPICAL_L1.items():
         for start in range(0, len(distances), CHUNK_ROWS):
             rows = matrices[name][start : min(start + CHUNK_ROWS, len(distances))]
             found, _ = cv2.batchDistance(rows, example[name][None], cv2.CV_32S, normType=cv2.NORM_L1, K=1)
-            distances[start : start + len(rows)] += found[:, 0] / typical
+            distances[start : start + len(rows)] += found[:, 0].astype(np.float32) / typical
     return np.exp(-distances / len(TYPICAL_L1))
 
 

@@ -53,7 +53,7 @@ def test_hsv_bins_agree_with_caliph(caliph):
 
 
 def test_scalable_colour_of_one_dark_bin():
-    # One full bin of 15, lowest on every axis: it is the sum, and on the minus side of one difference a level.
+    # One full bin of 15, lowest on every axis: the sum, and the minus side of one difference a level.
     coefficients = describe(np.zeros((32, 32, 3), np.uint8))["scalable_colour"].astype(int)
     assert coefficients[0] == 8
     assert {index: value - 128 for index, value in enumerate(coefficients) if index and value != 128} == {
