@@ -156,3 +156,15 @@ def test_settled_time_advances_while_there_is_no_gaze():
     detector = FixationDetector(SCREEN)
     assert len(detector.push(lose(resting(2000), 500, 2000))) == 1
     assert detector.settled_ms > 1990
+
+
+@pytest.mark.parametrize("method", ["adaptive", "idt"])
+@pytest.mark.parametrize("rate_hz", [60, 300])
+@pytest.mark.parametrize("loss_ms", [20, 50, 65, 80])
+def test_a_small_saccade_within_a_short_loss_ends_the_fixation_on_time(method, rate_hz, loss_ms):
+    samples = resting(1000, rate_hz)
+    samples["x"][samples["t_ms"] > 505] += 1.3 * SCREEN.px_per_degree / SCREEN.width_px
+    lose(samples, 505, 505 + loss_ms)
+    detector = FixationDetector(SCREEN, DetectorSettings(method=method, max_gap_ms=100))
+    due = np.searchsorted(samples["t_ms"], 505 + loss_ms / 2 + 150)
+    assert detector.push(samples[: due + 1])["x"].tolist() == [0.5]

@@ -7,7 +7,17 @@ where the eye is seen to move on, as in a post-saccadic oscillation (Nyström an
 
 import math
 
-from tracker.fixations.state import State, accumulate, compiled, length, shift, slot, speed_into, time_ms
+from tracker.fixations.state import (
+    State,
+    accumulate,
+    border_ms,
+    compiled,
+    length,
+    shift,
+    slot,
+    speed_into,
+    time_ms,
+)
 
 # A point is judged WINDOW_MS + PEAK_MS after its time, which must stay well below stream.SETTLE_MS.
 WINDOW_MS = 55.0
@@ -220,12 +230,17 @@ def _mark_movement(state: State, point: int) -> None:
 
 @compiled
 def _mark(state: State, point: int, from_ms: float, until_ms: float) -> None:
-    """No fixation crosses into `point`, or holds a point in the interval. What was settled stays so."""
+    """No fixation crosses into `point`, or holds a point in the interval.
+
+    A mark reaches back only so far that the fixation which it ends is still returned on time.
+    """
     state.moving_ms = max(state.moving_ms, until_ms)
-    if point > state.settled:
-        state.after_break[slot(point)] = True
-    point = max(point, state.settled + 1)
-    while point > state.settled + 1 and time_ms(state, point - 1) >= from_ms:
+    earliest = state.settled
+    if earliest > state.first and time_ms(state, state.judged) - border_ms(state, earliest) > WINDOW_MS:
+        earliest += 1
+    point = max(point, earliest)
+    state.after_break[slot(point)] = True
+    while point > earliest and time_ms(state, point - 1) >= from_ms:
         point -= 1
     while point < state.added and time_ms(state, point) <= until_ms:
         state.moving[slot(point)] |= time_ms(state, point) >= from_ms

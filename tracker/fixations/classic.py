@@ -4,7 +4,8 @@ from tracker.fixations.state import State, compiled, slot, speed_into, time_ms
 
 IVT_REACH_MS = 18.0
 """Means of this much on either side lie about 20 ms apart, which is Tobii's velocity window (Olsen 2012)."""
-IDT_WINDOW_MS = 100.0
+IDT_WINDOW_MS = 95.0
+"""Just under the usual 100 ms, so that a fixation which ends in the longest gap is returned on time."""
 
 
 @compiled

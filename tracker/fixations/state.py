@@ -59,6 +59,12 @@ def time_ms(state: State, point: int) -> float:
 
 
 @compiled
+def border_ms(state: State, point: int) -> float:
+    """Halfway from the sample before, so that durations do not depend on the rate."""
+    return (state.last_ms[slot(point - 1)] + state.first_ms[slot(point)]) / 2
+
+
+@compiled
 def length(across: float, down: float) -> float:
     """Several times quicker than `math.hypot`, whose care for overflow no angle needs."""
     return math.sqrt(across * across + down * down)

@@ -10,7 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.fixations import adaptive, classic
-from tracker.fixations.state import POINT_MS, STATE, State, accumulate, compiled, length, slot, time_ms
+from tracker.fixations.state import (
+    POINT_MS,
+    STATE,
+    State,
+    accumulate,
+    border_ms,
+    compiled,
+    length,
+    slot,
+    time_ms,
+)
 
 Floats = NDArray[np.float64]
 
@@ -111,9 +121,11 @@ def _advance(state: State, now_ms: float) -> None:
         else:
             classic.judge_dispersion(state, state.judged)
         state.judged += 1
+    _close_if_interrupted(state)
     while state.settled < state.added and time_ms(state, state.settled) <= now_ms - SETTLE_MS:
         _settle(state, state.settled)
         state.settled += 1
+        _close_if_interrupted(state)
 
 
 @compiled
@@ -129,15 +141,21 @@ def _end_stretch(state: State) -> None:
 
 
 @compiled
+def _close_if_interrupted(state: State) -> None:
+    """As soon as the next point is known not to belong. After a gap, that is later than the last settled."""
+    here = slot(state.settled)
+    if state.sum_count and (state.moving[here] or state.after_break[here]):
+        _close(state, border_ms(state, state.settled))
+
+
+@compiled
 def _settle(state: State, point: int) -> None:
-    """Add a still point to the open fixation, and close that unless the next point belongs to it too."""
-    here, following = slot(point), slot(point + 1)
+    """Add a still point to the open fixation, or begin one with it."""
+    here = slot(point)
     if state.moving[here]:
-        if state.sum_count:
-            _close(state, _border_ms(state, point))
         return
     if not state.sum_count:
-        state.onset_ms = _border_ms(state, point) if point > state.first else state.first_ms[here]
+        state.onset_ms = border_ms(state, point) if point > state.first else state.first_ms[here]
         state.sum_x = state.sum_y = state.fixation_points = 0.0
         state.fixation_azimuth = state.fixation_elevation = 0.0
     state.sum_count += state.count[here]
@@ -148,18 +166,8 @@ def _settle(state: State, point: int) -> None:
     state.fixation_elevation += state.elevation[here]
     if point + 1 == state.added:
         _close(state, state.last_ms[here])
-    elif (
-        state.moving[following]
-        or state.after_break[following]
-        or (state.method == ADAPTIVE and adaptive.has_drifted(state, point))
-    ):
-        _close(state, _border_ms(state, point + 1))
-
-
-@compiled
-def _border_ms(state: State, point: int) -> float:
-    """Halfway from the sample before, so that durations do not depend on the rate."""
-    return (state.last_ms[slot(point - 1)] + state.first_ms[slot(point)]) / 2
+    elif state.method == ADAPTIVE and adaptive.has_drifted(state, point):
+        _close(state, border_ms(state, point + 1))
 
 
 @compiled
