@@ -2,13 +2,14 @@
 
 import itertools
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from lelantus.errors import UserError
 from lelantus.session.recording import Recording
 from lelantus.study.files import digest_of, drafting
-from lelantus.study.roster import COMPANIONS, SUFFIX, recording_files
+from lelantus.study.roster import COMPANIONS, SUFFIX
 
 
 def back_up(recording: Recording, folder: Path) -> Path:
@@ -16,6 +17,8 @@ def back_up(recording: Recording, folder: Path) -> Path:
     recording.verify()
     digest = digest_of(recording.path)
     try:
+        # Not its parents: where they are missing, so is the disk, and the copy would land on this one.
+        folder.mkdir(exist_ok=True)
         for target in (_target(recording.path, folder, number) for number in itertools.count(1)):
             if target.exists() and digest_of(target) == digest:
                 break
@@ -46,14 +49,15 @@ def has_backup(recording: Recording, folder: Path) -> bool:
     return False
 
 
-def delete_copies(recording_id: str, folder: Path) -> None:
+def delete_copies(recording_id: str, files: Iterable[Path]) -> None:
     """Found by the id that a file holds or, if it cannot be opened, by the id in its name."""
-    for path in list(recording_files(folder)):
+    for path in list(files):
         try:
-            matches = Recording(path).header.id == recording_id if Recording.recognises(path) else None
+            holds = Recording(path).header.id if Recording.recognises(path) else None
         except (UserError, OSError):
-            matches = None
-        if matches or (matches is None and f"_{recording_id}" in path.name and path.suffix == SUFFIX):
+            holds = None
+        named = f"_{recording_id}" in path.name and SUFFIX in path.name
+        if holds == recording_id or (holds is None and named and path.is_file()):
             for ending in (*COMPANIONS, ""):
                 Path(f"{path}{ending}").unlink(missing_ok=True)
 

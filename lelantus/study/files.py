@@ -16,7 +16,7 @@ from lelantus.errors import UserError
 def drafting(path: Path) -> Iterator[Path]:
     """A hidden file to fill, which takes the place of `path` once it is on disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex[:12]}.part")
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
     try:
         yield draft
         with draft.open("rb+") as file:

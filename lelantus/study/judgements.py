@@ -26,12 +26,12 @@ def topic_id(label: str) -> str:
     return "_".join(label.casefold().split())
 
 
-def read_judgements(path: Path, collection: Collection) -> pd.DataFrame:
+def read_judgements(path: Path, collection: Collection, topics: Sequence[str] | None = None) -> pd.DataFrame:
     """The columns topic, shot and relevant. A file that is named stands for all of its shots.
 
     `attrs["complete"]` holds the topics for which every shot that is not listed is not relevant, as with
     labels. For other topics such a shot is unjudged. `attrs["unknown"]` counts the names that are not in the
-    collection, which are left out.
+    collection, which are left out. With `topics`, only those are read, and under those ids.
     """
     file = TextFile(Path(path))
     header = file.find_header(LABEL_COLUMNS, VERDICT_COLUMN)
@@ -41,13 +41,17 @@ def read_judgements(path: Path, collection: Collection) -> pd.DataFrame:
     else:
         table = file.table(header, ["image", "label", "relevant"])
         table = table[(table["image"] != "") & (table["label"] != "")]
-        topics = [topic_id(label) for label in table["label"]]
+        labels = [topic_id(label) for label in table["label"]]
         if "relevant" in table:
             grades = [_grade(cell, file.path, line) for line, cell in table["relevant"].items()]
         else:
-            grades, complete = [1.0] * len(table), frozenset(topics)
-        judged = zip(topics, table["image"].tolist(), grades, strict=True)
+            grades, complete = [1.0] * len(table), frozenset(labels)
+        judged = zip(labels, table["image"].tolist(), grades, strict=True)
         rows = [(topic, name, grade > 0) for topic, name, grade in judged if grade >= 0]
+    if topics is not None:
+        ours = _match_topics({topic for topic, _, _ in rows}, topics)
+        rows = [(ours[topic], name, relevant) for topic, name, relevant in rows if topic in ours]
+        complete = frozenset(ours[topic] for topic in complete if topic in ours)
     shots = {name: collection.resolve(name) for name in {name for _, name, _ in rows}}
     if shots and not any(shots.values()):
         raise UserError(
@@ -75,10 +79,9 @@ def study_truth(
     unknown = 0
     for path in (qrels, judged):
         if path and path.is_file() and path.stat().st_size:
-            found = read_judgements(path, collection)
-            ours = _match_topics(set(found["topic"]), topics)
-            rows += [(ours[topic], *rest) for topic, *rest in found.itertuples(index=False) if topic in ours]
-            complete.update(ours[topic] for topic in found.attrs["complete"] if topic in ours)
+            found = read_judgements(path, collection, topics)
+            rows += found.itertuples(index=False, name=None)
+            complete |= found.attrs["complete"]
             unknown += found.attrs["unknown"]
     return _frame(rows, frozenset(complete), unknown) if rows else None
 
@@ -112,10 +115,9 @@ def _qrels_rows(file: TextFile) -> list[Row]:
     """topic, 0, shot, grade. TRECVID puts a stratum before the grade, and gives -1 for unjudged shots."""
     rows = []
     for number, line in enumerate(file.lines(), start=1):
-        line = line.strip("\ufeff \t\n")
-        if not line or line.startswith("#"):
+        cells = line.replace("\ufeff", "").split()
+        if not cells or not cells[0].strip("#"):
             continue
-        cells = line.split()
         if len(cells) not in (4, 5):
             raise UserError(
                 f"{file.path}, line {number}: expected qrels (topic, 0, shot and relevance, with spaces "

@@ -31,6 +31,7 @@ def check_example(path: Path) -> None:
 
     try:
         with Image.open(path) as image:
+            image.draft("RGB", (64, 64))
             image.load()
     except FileNotFoundError:
         raise UserError(
@@ -47,13 +48,17 @@ def example_digests(folder: Path, protocol: Protocol) -> dict[str, str]:
     return {name: digest_of(locate(folder, name)) for name in names}
 
 
+def backup_folder(folder: Path, protocol: Protocol) -> Path | None:
+    backups = locate(folder, protocol.backup_folder) if protocol.backup_folder else None
+    if backups and backups.is_relative_to(folder / RECORDINGS_FOLDER):
+        raise UserError("The backup folder cannot be among the recordings. Choose one on another disk.")
+    return backups
+
+
 def make_backup_folder(folder: Path, protocol: Protocol) -> None:
     """Made when it is chosen, so that a folder that is missing later means a disk that is not connected."""
-    if not protocol.backup_folder:
+    if not (backups := backup_folder(folder, protocol)):
         return
-    backups = locate(folder, protocol.backup_folder)
-    if backups.is_relative_to(folder / RECORDINGS_FOLDER):
-        raise UserError("The backup folder cannot be among the recordings. Choose one on another disk.")
     try:
         backups.mkdir(parents=True, exist_ok=True)
     except OSError as error:

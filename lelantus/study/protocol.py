@@ -166,6 +166,9 @@ def _explain(mistake: Any) -> str:
         "missing": "this is missing",
         "extra_forbidden": "there is no such setting",
         "string_too_short": "this cannot be empty",
+        "float_parsing": "this should be a number",
+        "int_parsing": "this should be a whole number",
+        "int_from_float": "this should be a whole number",
         "tuple_type": "this should be a list, in square brackets",
         "model_type": "this should be a table of settings",
     }

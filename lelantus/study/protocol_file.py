@@ -11,20 +11,16 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Array, InlineTable
 
 from lelantus.errors import UserError
+from lelantus.study import FILE_NAME as FILE_NAME
 from lelantus.study.files import write_atomically
 from lelantus.study.protocol import FORMAT_VERSION, Protocol, key_name, mistakes
 
-FILE_NAME = "study.toml"
 MAX_BYTES = 2 * 1024**2
 HEADING = """\
 # A Lelantus study. Edit it here or in the designer. Paths are relative to this folder.
 # Once a participant has been recorded, each change is logged as an amendment.
 
 """
-
-
-def is_study(path: Path) -> bool:
-    return (Path(path) / FILE_NAME).is_file()
 
 
 def read_protocol(file: Path) -> Protocol:

@@ -91,7 +91,7 @@ def to_resume(code: str, participants: list[Participant], left_out: list[LeftOut
     raise UserError(f"No participant has the code {code}. Those who can be resumed: {others}.")
 
 
-def recording_files(folder: Path) -> Iterator[Path]:
+def _visible_files(folder: Path) -> Iterator[Path]:
     """Also in subfolders, since people copy whole folders in."""
     for path in sorted(folder.rglob("*")):
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
@@ -102,7 +102,7 @@ def recording_files(folder: Path) -> Iterator[Path]:
 def take_inventory(folder: Path, withdrawn: Collection[str], belongs: Callable[[Place], bool]) -> Inventory:
     inventory = Inventory()
     copies: dict[str, list[Recording]] = {}
-    for path in recording_files(folder):
+    for path in _visible_files(folder):
         try:
             if path.suffix != SUFFIX and not Recording.recognises(path):
                 continue

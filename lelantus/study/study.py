@@ -9,7 +9,7 @@ from lelantus.collection import Collection
 from lelantus.errors import UserError
 from lelantus.session.recording import Header, Recording
 from lelantus.session.timeline import read_trials
-from lelantus.study import backups, history, roster
+from lelantus.study import FILE_NAME, backups, history, is_study, roster
 from lelantus.study.amendments import (
     Amendment,
     LoggedVersion,
@@ -22,9 +22,9 @@ from lelantus.study.decisions import FOLDER as DECISIONS_FOLDER
 from lelantus.study.decisions import DecisionFile, Exclusions, Withdrawal
 from lelantus.study.enrolment import Enrolment, Place, checked_code, order_for, tasks_for
 from lelantus.study.files import editing, locked
-from lelantus.study.locations import example_digests, locate, make_backup_folder, settled
+from lelantus.study.locations import backup_folder, example_digests, locate, make_backup_folder, settled
 from lelantus.study.protocol import Protocol
-from lelantus.study.protocol_file import FILE_NAME, is_study, read_protocol, write_protocol
+from lelantus.study.protocol_file import read_protocol, write_protocol
 from lelantus.study.roster import Inventory, LeftOut, Participant
 from tracker.sources.base import DataKind
 
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 BY_HAND = "Edited by hand, with no reason given."
+TIDIED = "Files that the protocol names were taken into the study's folder."
 
 
 class Study:
@@ -106,7 +107,7 @@ class Study:
             if known:
                 examples = example_digests(self.path, protocol)
                 version = Version(protocol=protocol, snapshot=version.snapshot, examples=examples)
-                history.log_version(self.path, known, version, reason)
+                history.log_version(self.path, known, version, reason or TIDIED)
 
     def amendments(self) -> list[Amendment]:
         inventory = self.inventory()
@@ -227,12 +228,12 @@ class Study:
 
     def back_up(self, recording_path: Path) -> Path | None:
         """The verified copy, or None if the study has no backup folder."""
-        folder = self._backup_folder()
+        folder = backup_folder(self.path, self.protocol)
         return backups.back_up(Recording(recording_path), folder) if folder else None
 
     def recover(self) -> list[str]:
         """Folds in what a crash left, and makes every backup that is due. Returns what could not be done."""
-        inventory, folder = self.inventory(), self._backup_folder()
+        inventory, folder = self.inventory(), backup_folder(self.path, self.protocol)
         problems = [each.message for each in inventory.left_out if each.cause == "damaged"]
         for recording in inventory.recordings:
             try:
@@ -242,9 +243,12 @@ class Study:
                 problems.append(str(error))
         return problems
 
-    def withdraw(self, recording_id: str) -> None:
-        """Deletes the recording, its backups and its exclusions for good. Only the id is remembered."""
-        inventory, folder = self.inventory(), self._backup_folder()
+    def withdraw(self, recording_id: str) -> list[Path]:
+        """Deletes the recording, its backups and its exclusions for good. Only the id is remembered.
+
+        Returns the earlier backup folders that are out of reach, and may still hold a copy.
+        """
+        inventory, folder = self.inventory(), backup_folder(self.path, self.protocol)
         named = [each for each in inventory.left_out if each.path.stem.endswith(f"_{recording_id}")]
         for each in named:
             if each.cause == "in use":
@@ -262,8 +266,12 @@ class Study:
             Withdrawal(recording_id=recording_id), lambda each: each.recording_id == recording_id
         )
         self.exclusions.remove(lambda exclusion: exclusion.recording_id == recording_id)
-        for place in filter(None, (folder, self.recordings_path)):
-            backups.delete_copies(recording_id, place)
+        protocols = [self.protocol, *(place.protocol for place in inventory.places.values())]
+        used = {locate(self.path, each.backup_folder) for each in protocols if each.backup_folder}
+        for each in filter(Path.is_dir, used):
+            backups.delete_copies(recording_id, each.iterdir())
+        backups.delete_copies(recording_id, self.recordings_path.rglob("*"))
+        return sorted(each for each in used if not each.is_dir())
 
     def _versions(self) -> list[LoggedVersion]:
         return read_log(self.path) or history.versions(self.path, self.inventory())
@@ -301,6 +309,3 @@ class Study:
                 f"The code {code} has been used. Give a new one, such as {self.suggest_code()}, "
                 f"or continue an interrupted participant: lelantus study run {self.path} --resume {code}"
             )
-
-    def _backup_folder(self) -> Path | None:
-        return locate(self.path, self.protocol.backup_folder) if self.protocol.backup_folder else None

@@ -21,3 +21,33 @@ Sit comfortably, and try to stay in the same position. Look at the screen as you
 TUTORIAL = "This is practice, and does not count. Search for anything you like, and submit a few shots."
 
 THANKS = "That was all. Thank you for taking part. Please tell the experimenter that you have finished."
+
+SUGGESTED_QUESTIONS: dict[str, list[dict[str, object]]] = {
+    "before": [
+        {"id": "experience", "text": "How often do you search for videos?", "low": "Never", "high": "Daily"},
+        {
+            "id": "vision",
+            "text": "Are you wearing glasses or contact lenses now?",
+            "kind": "choice",
+            "choices": ["Neither", "Glasses", "Contact lenses"],
+        },
+    ],
+    "after_topic": [
+        {"id": "difficulty", "text": "How hard was this topic?", "low": "Very easy", "high": "Very hard"},
+        {
+            "id": "success",
+            "text": "How satisfied are you with what you found?",
+            "low": "Not at all",
+            "high": "Fully",
+        },
+    ],
+    "end": [
+        {"id": "ease", "text": "How easy was the system to use?", "low": "Very hard", "high": "Very easy"},
+        {
+            "id": "comments",
+            "text": "Is there anything you would like to add?",
+            "kind": "text",
+            "required": False,
+        },
+    ],
+}

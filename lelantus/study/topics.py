@@ -3,6 +3,7 @@
 import difflib
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -14,7 +15,7 @@ from lelantus.collection import Collection
 from lelantus.errors import UserError
 from lelantus.study.judgements import LABEL_COLUMNS, topic_id
 from lelantus.study.protocol import MAX_TOPICS, Topic
-from tracker.textfiles import Columns, TextFile, read_table
+from tracker.textfiles import Columns, TextFile
 
 MAX_BYTES = 2 * 1024**2
 ID_COLUMN: Columns = {"id": ("topic id", "num", "number", "topic")}
@@ -56,11 +57,21 @@ def free_id(taken: Iterable[str], prefix: str = "") -> str:
     return next(f"{prefix}{n}" for n in itertools.count(1) if f"{prefix}{n}".casefold() not in used)
 
 
+def read_labels(path: Path) -> dict[str, int]:
+    """Each label with its number of rows, commonest first. Empty if it is no table of image and label."""
+    file = TextFile(path)
+    header = file.find_header(LABEL_COLUMNS)
+    spellings: dict[str, str] = {}
+    cells = file.table(header, ["label"])["label"].tolist() if header else []
+    return dict(Counter(spellings.setdefault(topic_id(cell), cell) for cell in cells if cell).most_common())
+
+
 def label_topics(path: Path, names: Sequence[str]) -> list[Topic]:
-    """A topic for each of these labels of a table of image and label."""
-    counts = read_table(path, LABEL_COLUMNS)["label"].value_counts()
-    labels = {topic_id(label): label for label in reversed(counts.index.tolist()) if label}
-    common = ", ".join(list(labels.values())[:-9:-1])
+    """A topic for each of these labels."""
+    labels = {topic_id(label): label for label in read_labels(path)}
+    if not labels:
+        raise UserError(f"{path} has no labels. It needs a header row with the columns image and label.")
+    common = ", ".join(list(labels.values())[:8])
     if not names:
         raise UserError(f"Choose the labels of {path} to search for. Its commonest are: {common}.")
     topics = []

@@ -89,3 +89,20 @@ def test_withdrawal_deletes_every_copy_and_keeps_strays_out(study, tmp_path):
 def test_a_study_whose_backup_folder_was_never_used_can_withdraw(study):
     study.withdraw(take_part(study, "P01").header.id)
     assert study.recordings() == []
+
+
+def test_withdrawal_reaches_earlier_backup_folders_and_broken_copies(study, tmp_path):
+    leaves = take_part(study, "P01")
+    study.back_up(leaves.path)
+    study.save(changed(study.protocol, backup_folder=tmp_path / "second"))
+    study.back_up(leaves.path).write_bytes(leaves.path.read_bytes()[:3000])
+    assert study.withdraw(leaves.header.id) == []
+    assert list(tmp_path.rglob("*.sqlite*")) == []
+
+
+def test_a_missing_disk_is_not_replaced_by_a_folder_on_this_one(study, tmp_path):
+    study.save(changed(study.protocol, backup_folder=tmp_path / "usb" / "backup"))
+    shutil.rmtree(tmp_path / "usb")
+    with pytest.raises(UserError, match="no backup"):
+        study.back_up(take_part(study, "P01").path)
+    assert not (tmp_path / "usb").exists()

@@ -1,0 +1,148 @@
+"""The designer's frame: its pages, and saving."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame, QListWidget, QMainWindow, QScrollArea, QStackedWidget
+
+from lelantus.errors import EXPECTED_ERRORS
+from lelantus.study.draft import Draft
+from lelantus.ui.application import theme_button
+from lelantus.ui.designer.amendments import AmendmentsPage, ReasonDialog
+from lelantus.ui.designer.conditions import ConditionsPage, OrderPage
+from lelantus.ui.designer.equipment import ScreenPage, TrackerPage
+from lelantus.ui.designer.fields import tell
+from lelantus.ui.designer.general import GeneralPage
+from lelantus.ui.designer.page import Page
+from lelantus.ui.designer.procedure import CalibrationPage, QuestionnairesPage, TextsPage
+from lelantus.ui.designer.topics import TopicsPage
+from lelantus.ui.theme import colours, icon
+from lelantus.ui.widgets import Button, ElidedLabel, brand, column, confirm, frame, label, row, set_look
+
+PAGES: tuple[type[Page], ...] = (
+    GeneralPage,
+    TopicsPage,
+    TrackerPage,
+    ScreenPage,
+    CalibrationPage,
+    ConditionsPage,
+    OrderPage,
+    TextsPage,
+    QuestionnairesPage,
+    AmendmentsPage,
+)
+
+
+class DesignerWindow(QMainWindow):
+    """Edits the study at `path`, or makes one. Raises UserError if its study.toml has a mistake."""
+
+    saved = Signal(Path)
+
+    def __init__(self, path: Path | None = None, collection: Path | None = None) -> None:
+        super().__init__()
+        self.draft = Draft(path, collection)
+        self.pages = [page(self.draft) for page in PAGES]
+        self._stack, self.navigation = QStackedWidget(), QListWidget()
+        self.navigation.setProperty("look", "navigation")
+        self.navigation.setAccessibleName("Pages")
+        self.navigation.setIconSize(QSize(18, 18))
+        for page in self.pages:
+            scroller = QScrollArea(widgetResizable=True)
+            scroller.setWidget(page)
+            self._stack.addWidget(scroller)
+            self.navigation.addItem(page.title)
+        self._status, self._failure = ElidedLabel(), label(look="alert", wrap=True)
+        self._next = Button("Next", lambda: self.navigation.setCurrentRow(self.navigation.currentRow() + 1))
+        self._save = Button("Save study", self.save, icon_name="save", look="primary")
+        footer = row(self._status, self._next, self._save)
+        footer.setStretch(0, 1)
+        content = column(self._stack, frame(column(self._failure, footer, margin=14), "plain"), spacing=0)
+        self.setCentralWidget(frame(row(self._sidebar(), content, spacing=0), "plain"))
+        self._failure.hide()
+        self.resize(1120, 780)
+        QShortcut(QKeySequence.StandardKey.Save, self, self.save)
+        self.navigation.setCurrentRow(0)
+        self.navigation.currentRowChanged.connect(self._refresh)
+        self.draft.observers.append(self._refresh)
+        self.draft.mark_clean()
+
+    def save(self) -> bool:
+        """Whether it was saved. If not, the window shows why, and the edits stay."""
+        self._failure.hide()
+        if not self.draft.check_all():
+            self._go_to_first_problem()
+            return False
+        try:
+            if self.draft.changed_elsewhere and not confirm(
+                self, "Changed elsewhere", "study.toml has been changed since you opened it.", "Replace it"
+            ):
+                return False
+            if (reason := self._reason()) is None:
+                return False
+            study = self.draft.save(reason)
+        except EXPECTED_ERRORS as error:
+            tell(self._failure, f"Not saved. {error}")
+            return False
+        self.saved.emit(study.path)
+        return True
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        question = "The study has changes that are not saved."
+        event.setAccepted(
+            not self.draft.dirty or confirm(self, "Close the designer", question, "Discard them")
+        )
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self.centralWidget():
+            self._refresh()
+        super().changeEvent(event)
+
+    def _sidebar(self) -> QFrame:
+        heading = column(row(brand(), None), label("Study designer", "muted"), spacing=4, margin=8)
+        sidebar = frame(column(heading, self.navigation, row(theme_button(), None), margin=12), "sidebar")
+        sidebar.setFixedWidth(216)
+        return sidebar
+
+    def _reason(self) -> str | None:
+        """Empty where none is needed, and None if the user would rather not amend."""
+        study = self.draft.study
+        changes = study.changes(self.draft.protocol(), self.draft.new_material) if study else []
+        if not changes:
+            return ""
+        dialog = ReasonDialog(self, changes)
+        reason = dialog.reason.text() if dialog.exec() else None
+        dialog.deleteLater()
+        return reason
+
+    def _go_to_first_problem(self) -> None:
+        at, key = next(
+            (at, key)
+            for at, page in enumerate(self.pages)
+            for key in self.draft.problems
+            if key[0] in page.keys
+        )
+        self.navigation.setCurrentRow(at)
+        self.pages[at].reveal(key)
+
+    def _refresh(self, *_: object) -> None:
+        draft, at = self.draft, max(self.navigation.currentRow(), 0)
+        self.pages[at].refresh()
+        self._stack.setCurrentIndex(at)
+        self._next.setVisible(at < len(self.pages) - 2)
+        flawed = [page for page in self.pages if any(key[0] in page.keys for key in draft.problems)]
+        for number, page in enumerate(self.pages):
+            picture = (
+                icon("warning", colours().bad) if page in flawed else icon(page.icon_name, colours().muted)
+            )
+            self.navigation.item(number).setIcon(picture)
+        if flawed:
+            look, status = "bad", f"Needs your attention: {', '.join(page.title for page in flawed)}."
+        elif draft.study and not draft.dirty:
+            look, status = "good", f"Saved in {draft.study.path}"
+        else:
+            look, status = "muted", "Not saved yet."
+        set_look(self._status, look)
+        self._status.setText(status)
+        self._status.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.setWindowTitle(f"{'• ' * draft.dirty}{draft.values['name']} – Lelantus study designer")
