@@ -23,7 +23,7 @@ from lelantus.study.files import digest_of, drafting
 
 RESULTS_FOLDER = "results"
 CACHE_FOLDER = "recordings"
-DERIVATION_VERSION = 1
+DERIVATION_VERSION = 3
 """Raise it when the same recording and settings would give other tables."""
 SETTINGS_KEPT = 3
 PARALLEL_FROM_BYTES = 150_000_000
@@ -59,7 +59,7 @@ class Cache:
             derived = Derived(Packed(tables, text_pool(header["texts"])), header["digest"], header["stamp"])
             if header["columns"] != _columns_key():
                 return None
-            if derived.stamp != (stamp := _stamp(recording.path)):
+            if derived.stamp != (stamp := stamp_of(recording.path)):
                 if derived.digest != digest_of(recording.path):
                     return None
                 derived = derived._replace(stamp=stamp)
@@ -125,13 +125,13 @@ def _derive(recording: Recording, correction: Correction) -> Derived | str:
     from lelantus.results.derive import derive
 
     try:
-        stamp, digest = _stamp(recording.path), digest_of(recording.path)
+        stamp, digest = stamp_of(recording.path), digest_of(recording.path)
         return Derived(derive(Recording(recording.path), correction), digest, stamp)
     except (UserError, OSError) as error:
         return str(error)
 
 
-def _stamp(path: Path) -> list[int]:
+def stamp_of(path: Path) -> list[int]:
     status = path.stat()
     return [status.st_size, status.st_mtime_ns]
 

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from analysis.tables import SUBSESSION_COLUMNS, VIEW_COLUMNS
+from tracker.samples import SAMPLE_FIELDS
 
 Type = Literal["text", "integer", "number", "boolean"]
 
@@ -140,7 +141,8 @@ DERIVED: dict[str, Columns] = {
     | _borrowed(VIEW_COLUMNS, "number", "pupil_change", "sure_dwell_ms")
     | _borrowed(VIEW_COLUMNS, "integer", "aiming_count")
     | _borrowed(VIEW_COLUMNS, "number", "aiming_ms")
-    | _borrowed(VIEW_COLUMNS, "boolean", "clicked", "played", "submitted"),
+    | _borrowed(VIEW_COLUMNS, "boolean", "clicked", "played")
+    | typed("boolean", submitted="It was submitted in this subsession, and stayed in the basket"),
     "fixations": SUBSESSION
     | MOMENT
     | PLACE
@@ -280,6 +282,19 @@ TABLES: dict[str, Columns] = {
     ),
 }
 """The tables of `Results`. Participants and trials also have a column for each question answered."""
+
+SAMPLES = (
+    RECORDING
+    | typed("text", trial="The trial whose countdown was running; missing between trials and in pauses")
+    | typed("number", **SAMPLE_FIELDS)
+    | typed(
+        "number",
+        t_ms="Capture time, on the recording's clock",
+        corrected_x="x minus the measured drift offset; only where that correction is on",
+        corrected_y="The same for y",
+    )
+    | PIXELS
+)
 
 LAYOUTS = (
     RECORDING

@@ -13,7 +13,7 @@ import pandas as pd
 from lelantus.collection import Collection
 from lelantus.errors import EXPECTED_ERRORS, UserError
 from lelantus.progress import Progress
-from lelantus.results.cache import Cache, Derived, derive_all
+from lelantus.results.cache import Cache, Derived, derive_all, stamp_of
 from lelantus.results.correction import Correction
 from lelantus.results.decisions import Decisions
 from lelantus.results.packed import TEXT, Packed, unpack
@@ -22,7 +22,6 @@ from lelantus.session.recording import Recording
 from lelantus.study import Study, is_study
 from lelantus.study.enrolment import Place, place_of
 from lelantus.study.locations import locate
-from lelantus.study.protocol_file import FILE_NAME
 
 Cause = Literal[
     "damaged", "in use", "duplicate", "withdrawn", "another study", "unfinished", "collection", "judgements"
@@ -63,7 +62,7 @@ class Corpus:
     @classmethod
     def open(cls, path: Path, correction: Correction | None, progress: Progress) -> "Corpus":
         path = Path(path).resolve()
-        if is_study(path) or path.name == FILE_NAME:
+        if is_study(path) or (path.suffix == ".toml" and is_study(path.parent)):
             return cls._of_study(Study(path), correction, progress)
         if not path.is_file():
             raise UserError(f"{path} is neither a study nor a recording. Give a study's folder, or a file.")
@@ -170,7 +169,7 @@ class Corpus:
             return None, []
         qrels = self.study.protocol.qrels
         files = [*([locate(self.path, qrels)] if qrels else []), self.study.judged_path]
-        stamps = [(file, (file.stat().st_size, file.stat().st_mtime_ns)) for file in files if file.exists()]
+        stamps = [(file, stamp_of(file)) for file in files if file.exists()]
         if self.memory.get("truth stamps") != stamps:
             try:
                 self.memory["truth"] = self.study.truth(collection), []

@@ -56,7 +56,7 @@ class _Derivation:
         )
         looks["revisit"] = find_revisits(looks, fixations, self._correction.min_fixation_ms)
         looks["aiming"] = find_aiming(looks, tables["actions"])
-        views = view_table(shown, looks, tables["actions"], tables["submissions"], trials, self._periods)
+        views = view_table(shown, looks, tables["actions"], tables["submissions"], self._periods)
         footage = pd.DataFrame(
             recording.shots().values(), columns=["shot", "video_file", "video", "start_s", "end_s"]
         )

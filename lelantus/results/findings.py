@@ -220,7 +220,7 @@ class Findings:
         self._fix([np.any(parts, axis=0)])
 
     def split(self, group: str, subsessions: Iterable[str] | None = None) -> None:
-        """Makes a new topic of these subsessions. Without any, the default method divides the topic in two."""
+        """Makes a new topic of these subsessions. Without any, the default method divides it in two."""
         rows, searches = self._rows(group), self._found.searches
         if subsessions is None:
             own = searches.select(rows)

@@ -36,7 +36,7 @@ def fixation_table(
             "subsession": periods.of_queries("subsession", periods.query_at(first_ms)),
             "onset_ms": onset_ms,
             "offset_ms": offset_ms,
-            "duration_ms": offset_ms - onset_ms,
+            "duration_ms": (offset_ms - onset_ms).round(6),
             "x": x,
             "y": y,
             "x_px": x * screen.width_px,
@@ -57,7 +57,8 @@ def look_table(looks: Sequence[Look], periods: Periods, min_fixation_ms: float) 
     query = np.where(on_results, query, periods.query_at(onset_ms))
     # Until a trial's first painting, the screen may still show the results of the one before.
     in_trial = (trial_row != NO_TRIAL) & (periods.of_queries("trial_row", query) == trial_row)
-    duration_ms = offset_ms - onset_ms
+    # Six samples at 60 Hz are 100 ms, whatever the rounding of their times.
+    duration_ms = (offset_ms - onset_ms).round(6)
     counted = on_results & in_trial & (duration_ms >= min_fixation_ms)
     return pd.DataFrame(
         {

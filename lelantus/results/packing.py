@@ -14,7 +14,7 @@ from lelantus.study import Study, amendments, decisions
 from lelantus.study.files import digest_of
 from lelantus.study.locations import locate
 from lelantus.study.protocol import Protocol
-from lelantus.study.protocol_file import FILE_NAME, write_protocol
+from lelantus.study.protocol_file import write_protocol
 
 COLLECTION_FOLDER = "collection"
 POOL_DEPTH = 1000
@@ -74,7 +74,7 @@ def _copy_settings(study: Study, folder: Path) -> None:
     if protocol.qrels:
         values["qrels"] = f"judgements{Path(protocol.qrels).suffix}"
         shutil.copyfile(locate(study.path, protocol.qrels), folder / values["qrels"])
-    write_protocol(folder / FILE_NAME, Protocol.model_validate(values))
+    write_protocol(folder / study.file.name, Protocol.model_validate(values))
 
 
 def _copy(file: Path, source: Path, folder: Path) -> Path:

@@ -1,16 +1,13 @@
-"""A study's annotations in its collection, and the withdrawal of a participant from everything."""
+"""A study's annotations in its collection, where text search finds them."""
 
-import shutil
 import uuid
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lelantus.collection import Collection, is_collection, publishing
+from lelantus.collection import Collection, publishing
 from lelantus.errors import UserError
-from lelantus.results.cache import CACHE_FOLDER, RESULTS_FOLDER, Cache
 from lelantus.results.decisions import Decisions, Publication, recording_of
 from lelantus.study import Study
-from lelantus.study.locations import locate, portable
+from lelantus.study.locations import portable
 
 if TYPE_CHECKING:
     from lelantus.results.findings import Findings
@@ -69,33 +66,3 @@ def published(study: Study) -> Publication | None:
     if publications and publications[-1].source in publishing.published(study.collection_path):
         return publications[-1]
     return None
-
-
-def withdraw(study: Study, recording_id: str) -> bool:
-    """Returns whether published annotations were erased. If it is interrupted, call it again."""
-    decisions = Decisions(study.path)
-    tainted = [each for each in decisions.publications.read() if recording_id in each.recordings]
-    if tainted and not is_collection(study.collection_path):
-        raise UserError(
-            f"Annotations from this participant were published to {study.collection_path}, which cannot be "
-            "reached, so nothing was deleted. Connect its disk, or correct the study's settings."
-        )
-    study.withdraw(recording_id)
-    Cache(study.path).forget(recording_id)
-    _delete_pooled_results(study.path / RESULTS_FOLDER)
-    decisions.forget(recording_id)
-    if tainted:
-        for collection in {study.collection_path, *(locate(study.path, each.collection) for each in tainted)}:
-            if is_collection(collection):
-                publishing.purge(collection, tainted[0].source)
-        decisions.publications.remove(lambda each: True)
-    return bool(tainted)
-
-
-def _delete_pooled_results(folder: Path) -> None:
-    """Analyses, reports and figures may all hold something of the participant."""
-    for path in folder.glob("*"):
-        if path.is_symlink() or path.is_file():
-            path.unlink()
-        elif path.name != CACHE_FOLDER:
-            shutil.rmtree(path)

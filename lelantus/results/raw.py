@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lelantus.results.columns import LAYOUTS
+from lelantus.results.columns import LAYOUTS, SAMPLES
 from lelantus.results.corpus import Entry, texts
 from lelantus.results.correction import Correction, drift_offsets
 from lelantus.results.periods import Floats, Periods, name_of
@@ -60,8 +60,7 @@ def sample_parts(entry: Entry, correction: Correction, extras: list[str] | None 
 
 def extra_column(field: str) -> str:
     """A tracker's own field never takes the name of one of ours."""
-    taken = ("recording", "participant", "trial", "x_px", "y_px", "corrected_x", "corrected_y")
-    return f"tracker_{field}" if field in taken else field
+    return f"tracker_{field}" if field in SAMPLES else field
 
 
 def layout_parts(entry: Entry) -> Iterator[Part]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from lelantus.errors import UserError
 from lelantus.progress import Progress, no_progress, part_of
-from lelantus.results import packing, publishing
+from lelantus.results import packing, publishing, withdrawal
 from lelantus.results.corpus import Corpus
 from lelantus.results.correction import Correction
 from lelantus.results.decisions import Decisions, Publication
@@ -117,7 +117,7 @@ class Results(Tables):
         """Deletes the recording and all that was derived or published from it. Returns what is left."""
         study = self._own_study("withdrawn from")
         self.close()
-        publishing.withdraw(study, recording_id)
+        withdrawal.withdraw(study, recording_id)
         self.corpus.memory.clear()
         return self.refreshed()
 

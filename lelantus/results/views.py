@@ -1,7 +1,6 @@
 """What was shown in each subsession, and what gaze and the hands did with it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,6 @@ from numpy.typing import NDArray
 
 from lelantus.results.periods import Floats, Periods
 from lelantus.results.visibility import FEATURE_ROLES, Visible
-from lelantus.session.timeline import Trial
 
 KEY = ["subsession", "shot"]
 AIMING_BEFORE_MS, AIMING_AFTER_MS = 1000.0, 500.0
@@ -66,7 +64,6 @@ def view_table(
     looks: pd.DataFrame,
     actions: pd.DataFrame,
     submissions: pd.DataFrame,
-    trials: Sequence[Trial],
     periods: Periods,
 ) -> pd.DataFrame:
     on_screen = shown.groupby(KEY).agg(
@@ -81,15 +78,11 @@ def view_table(
     amounts = gaze.columns.drop(["fixated_ms", "pupil_change"]).append(pd.Index(["visible_ms"]))
     views[amounts] = views[amounts].fillna(0)
     views["first_fixation_ms"] = (views["fixated_ms"] - views["shown_ms"]).clip(lower=0)
-    views = views.assign(clicked=index.isin(clicked), played=index.isin(played)).reset_index()
+    views = views.assign(
+        clicked=index.isin(clicked), played=index.isin(played), submitted=index.isin(submitted)
+    ).reset_index()
     trial_rows = periods.queries.drop_duplicates("subsession").set_index("subsession")["trial_row"]
     views["trial_row"] = views["subsession"].map(trial_rows)
-    # A trial has one topic, so its basket speaks for all of it. Free search may change topic at any query.
-    in_basket = [
-        trials[row].topic is not None and shot in trials[row].basket
-        for row, shot in zip(views["trial_row"].tolist(), views["shot"].tolist(), strict=True)
-    ]
-    views["submitted"] = index.isin(submitted) | np.array(in_basket, bool)
     order = pd.Index(trial_rows.index).get_indexer(views["subsession"])
     return views.iloc[np.lexsort([views["rank"], order])]
 
