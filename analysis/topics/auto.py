@@ -3,14 +3,29 @@
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.preprocessing import normalize
 
-from analysis.topics.evidence import interest_vectors, text_vectors
+from analysis.topics import order
+from analysis.topics.evidence import Evidence, gather_evidence
 from analysis.topics.labels import typical_queries
-from analysis.topics.rows import queries_of, with_rows
-from analysis.topics.scaling import KMeansTopics
+from analysis.topics.linkage import Hierarchy, group_sums
+from analysis.topics.rows import UNASSIGNED, largest_first, queries_of
+from analysis.topics.scaling import k_means
+
+MIN_STAY = 0.3
+"""Where fewer queries than this keep the topic, runs are too short to be worth clustering."""
+MIN_RUN_LEVELS = (0.22, 0.28)
+"""For each round of clustering runs, the lowest mean cosine at which they join."""
+STRAY_FIT = 0.0
 
 
 class AutoTopics(ClusterMixin, BaseEstimator):
+    """Clusters subsessions. The result does not depend on the order of the table's rows.
+
+    `model` names the sentence model, on the hub or as a folder. `fit` sets `labels_` (−1 for a stray),
+    `names_` (by cluster), `notes_`, `vectors_`, and the trust found: `stay_` and `interest_weight_`.
+    """
+
     def __init__(
         self,
         *,
@@ -25,10 +40,62 @@ class AutoTopics(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, subsessions: pd.DataFrame, y: None = None, *, views: pd.DataFrame) -> "AutoTopics":
-        queries = queries_of(subsessions)
-        text, self.notes_ = text_vectors(queries, self.model, self.download)
-        self.vectors_ = np.hstack([text, interest_vectors(with_rows(views, subsessions), len(text), "shot")])
-        model = KMeansTopics(n_clusters=self.n_clusters, random_state=self.random_state)
-        self.labels_ = model.fit_predict(self.vectors_)
-        self.names_ = typical_queries(queries, self.labels_, text)
+        rows, linked = _in_time_order(subsessions, views)
+        ordered = subsessions.iloc[rows]
+        evidence, self.notes_ = gather_evidence(ordered, views, self.model, self.download)
+        self.interest_weight_ = evidence.interest_weight
+        clusters = self._cluster(evidence, linked)
+        if self.n_clusters:
+            # Each row is drawn most of the way to its topic, so K-means mostly joins or divides topics.
+            drawn = normalize(group_sums(evidence.points, clusters))[clusters] + evidence.points / 3
+            clusters = k_means(drawn, self.n_clusters, self.random_state)
+        else:
+            clusters = largest_first(_without_strays(evidence, clusters))
+            self.notes_.append(
+                f"No number of topics was given, and the data gave {clusters.max() + 1}. "
+                f"Stray queries left unassigned: {(clusters == UNASSIGNED).sum()}."
+            )
+        self.names_ = typical_queries(queries_of(ordered), clusters, evidence.text)
+        self.labels_, self.vectors_ = clusters[np.argsort(rows)], evidence.points[np.argsort(rows)]
         return self
+
+    def _cluster(self, evidence: Evidence, linked: np.ndarray) -> np.ndarray:
+        points, units = evidence.points, evidence.wordings
+        hierarchy = Hierarchy(normalize(group_sums(points, units), copy=False), self.random_state)
+        stickiness = None
+        if linked.any():
+            clusters = order.finest_unbroken(hierarchy, units, linked)
+            stickiness = order.estimate_stickiness(points, clusters, linked)
+        self.stay_ = stickiness.stay if stickiness else 0.0
+        if not stickiness or stickiness.stay < MIN_STAY:
+            if linked.any():
+                self.notes_.append(
+                    "Consecutive queries were not seen to share topics, so order was not used."
+                )
+            return hierarchy.cut(hierarchy.natural_level())[units]
+        for lowest in MIN_RUN_LEVELS:
+            # A run is judged without itself, or a few reformulations would hold each other in place.
+            fit = order.Fit(points, clusters, order.runs_of(clusters, linked))
+            runs = order.runs_of(order.likeliest_path(fit, linked, stickiness), linked)
+            hierarchy = Hierarchy(evidence.pooled(runs), self.random_state)
+            clusters = hierarchy.cut(max(hierarchy.natural_level(), lowest))[runs]
+        return order.likeliest_path(order.Fit(points, clusters, np.arange(len(points))), linked, stickiness)
+
+
+def _in_time_order(subsessions: pd.DataFrame, views: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """Row positions by person and time, and whether each next row follows. Content alone breaks ties."""
+    shots = pd.util.hash_pandas_object(views["shot"], index=False).groupby(views["subsession"]).sum()
+    shown = shots.reindex(subsessions["subsession"], fill_value=0).to_numpy()
+    worded = pd.util.hash_array(np.array(queries_of(subsessions), object))
+    start_ms = subsessions["start_ms"].to_numpy(float, na_value=np.nan)
+    people = np.where(np.isnan(start_ms), -1, pd.factorize(subsessions["participant"], sort=True)[0])
+    rows = np.lexsort((shown, worded, start_ms, people))
+    people, start_ms = people[rows], start_ms[rows]
+    return rows, (people[1:] == people[:-1]) & (people[1:] >= 0) & (start_ms[1:] > start_ms[:-1])
+
+
+def _without_strays(evidence: Evidence, clusters: np.ndarray) -> np.ndarray:
+    """A stray is alone in its cluster, or no nearer to the cluster's other wordings than chance."""
+    fit = order.Fit(evidence.points, clusters, evidence.wordings)
+    stray = (np.bincount(clusters)[clusters] == 1) | (fit.own < STRAY_FIT * fit.usual)
+    return clusters if stray.all() else np.where(stray, UNASSIGNED, clusters)

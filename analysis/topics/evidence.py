@@ -1,6 +1,7 @@
 """Subsessions as vectors: what their queries mean, and what was chosen or dwelt on in their results."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 from analysis.errors import AnalysisError
+from analysis.topics.linkage import group_sums
+from analysis.topics.rows import queries_of, with_rows
 from analysis.words.gloss import load_gloss_vectors
 from analysis.words.sentences import load_sentence_encoder
 from analysis.words.sketch import sketch
@@ -17,16 +20,57 @@ from analysis.words.spelling import content_words, plain, spelling_vectors
 WIDTH = 512
 """Of each kind of sparse evidence, once dense."""
 SPELLING_SHARE = 0.3
+INTEREST_WEIGHT = 0.6
+"""The length of a fully trusted interest vector, beside a query's 1."""
 _MAX_QUERY_CHARACTERS = 2000
+_TRUST_SAMPLE = 500
 
 
-def text_vectors(queries: Sequence[str], model: str | None, download: bool) -> tuple[np.ndarray, list[str]]:
+@dataclass(frozen=True)
+class Evidence:
+    points: np.ndarray
+    """A row for each subsession: `text_width` columns for its query, then those for its interest."""
+    text_width: int
+    interest_weight: float
+    wordings: np.ndarray
+    """Equal queries have one number. Each empty query has its own."""
+
+    @property
+    def text(self) -> np.ndarray:
+        return self.points[:, : self.text_width]
+
+    def pooled(self, groups: np.ndarray) -> np.ndarray:
+        """A unit row for each group, in which one click weighs the same however many queries had none."""
+        sums = group_sums(self.points, groups)
+        _resize(sums[:, : self.text_width], 1)
+        _resize(sums[:, self.text_width :], self.interest_weight)
+        return _resize(sums, 1)
+
+
+def gather_evidence(
+    subsessions: pd.DataFrame, views: pd.DataFrame, model: str | None, download: bool
+) -> tuple[Evidence, list[str]]:
+    """With notes on what was missing or not used."""
+    queries = [plain(query[:_MAX_QUERY_CHARACTERS]) for query in queries_of(subsessions)]
+    wordings, texts = pd.factorize(np.array(queries, object), sort=True)
+    text, notes = text_vectors(texts, model, download)
+    text = _centred(text[wordings])
+    keys = np.where([bool(query) for query in queries], wordings, -1 - np.arange(len(queries)))
+    wordings = np.unique(keys, return_inverse=True)[1]
+    views = with_rows(views, subsessions)
+    interest = _centred(np.hstack([interest_vectors(views, len(text), level) for level in ("video", "shot")]))
+    weight = INTEREST_WEIGHT * _trust(interest, text) if interest.any() else 0.0
+    if interest.any() and not weight:
+        notes.append("Shared shots were not seen to go with similar queries, so they were not used.")
+    points = np.hstack([text, _resize(interest, weight)]) if weight else text
+    return Evidence(points, text.shape[1], weight, wordings), notes
+
+
+def text_vectors(texts: Sequence[str], model: str | None, download: bool) -> tuple[np.ndarray, list[str]]:
     """A row for each query, of length 1 at most and 0 for an empty one; and notes on what was missing."""
-    cleaned = np.array([plain(query[:_MAX_QUERY_CHARACTERS]) for query in queries], object)
-    rows, texts = pd.factorize(cleaned, sort=True)
     worded = np.array([bool(content_words(text)) for text in texts])
     if not worded.any():
-        return np.zeros((len(queries), 1), np.float32), []
+        return np.zeros((len(texts), 1), np.float32), []
     spelling = _dense(spelling_vectors(texts))
     notes = []
     try:
@@ -35,15 +79,15 @@ def text_vectors(queries: Sequence[str], model: str | None, download: bool) -> t
         try:
             meaning = _gloss_meaning(texts, download)
         except AnalysisError:
-            return spelling[rows], [f"With no WordNet either, queries were compared by spelling. {no_model}"]
+            return spelling, [f"With no WordNet either, queries were compared by spelling. {no_model}"]
         notes.append(f"Queries were compared by WordNet and spelling, which is less accurate. {no_model}")
     meaning[~worded] = 0
-    return np.hstack([meaning * (1 - SPELLING_SHARE) ** 0.5, spelling * SPELLING_SHARE**0.5])[rows], notes
+    return np.hstack([meaning * (1 - SPELLING_SHARE) ** 0.5, spelling * SPELLING_SHARE**0.5]), notes
 
 
 def interest_vectors(views: pd.DataFrame, n: int, level: str) -> np.ndarray:
     """A row for each subsession, over the shots or the videos that drew its interest. `views` has `row`."""
-    interest = (views["clicked"] | views["played"] | views["submitted"]).to_numpy(np.float32)
+    interest = views[["clicked", "played", "submitted"]].any(axis=1).to_numpy(np.float32, copy=True)
     dwell_ms = views["dwell_ms"].fillna(0).to_numpy(float)
     if (dwell_ms > 0).any():
         # Everything shown gets a glance. Only dwell beyond the usual says what was sought.
@@ -58,6 +102,36 @@ def interest_vectors(views: pd.DataFrame, n: int, level: str) -> np.ndarray:
     matrix.data = np.log1p(matrix.data)
     rarity = np.log((1 + np.count_nonzero(matrix.getnnz(axis=1))) / matrix.getnnz(axis=0).clip(1))
     return _dense(normalize(matrix @ sparse.diags(rarity, dtype=np.float32)))
+
+
+def _trust(interest: np.ndarray, text: np.ndarray) -> float:
+    """From 0 to 1: how far subsessions with the same interest have more alike queries than others have."""
+    worded = text.any(axis=1)
+    rows = np.flatnonzero(interest.any(axis=1) & worded)
+    if len(rows) < 10:  # Too few to tell, or nothing else to go on.
+        return 1.0
+    sample = rows[:: len(rows) // _TRUST_SAMPLE + 1]
+    shared = interest[sample] @ interest.T
+    shared[np.arange(len(sample)), sample] = shared[:, ~worded] = -np.inf
+    alike = text[sample] @ text.T
+    partners = alike[np.arange(len(sample)), shared.argmax(axis=1), None]
+    # Somers' D: 1 if each partner has the most alike query of all, and 0 by chance.
+    agreement = np.sign(partners - alike[:, rows]).mean(axis=1)
+    return float(np.clip(4 * (agreement.mean() - agreement.std() / len(sample) ** 0.5), 0, 1).round(1))
+
+
+def _centred(vectors: np.ndarray) -> np.ndarray:
+    """In place: what all rows share is taken out, so that unrelated rows have a cosine near 0."""
+    present = vectors.any(axis=1, keepdims=True)
+    # The mean of a few rows is mostly those rows themselves, so it is shrunk.
+    np.subtract(vectors, vectors.sum(axis=0) / np.float32(present.sum() + 2), out=vectors, where=present)
+    return _resize(vectors, 1)
+
+
+def _resize(vectors: np.ndarray, length: float) -> np.ndarray:
+    """In place. Rows of zeros stay so."""
+    vectors *= length / np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None].clip(1e-6)
+    return vectors
 
 
 def _gloss_meaning(texts: Sequence[str], download: bool) -> np.ndarray:

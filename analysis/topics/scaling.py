@@ -12,6 +12,7 @@ from sklearn.utils.extmath import randomized_svd
 from analysis.topics.rows import largest_first
 
 _RESTARTS = 10
+_WORK_FOR_RESTARTS = 10**9
 
 
 def classical_scaling(proximities: np.ndarray, dimensions: int) -> np.ndarray:
@@ -38,7 +39,8 @@ def k_means(points: np.ndarray, n_clusters: int, random_state: int = 0) -> np.nd
     n_clusters = min(n_clusters, len({row.tobytes() for row in points + 0.0}))
     if n_clusters < 2:
         return np.zeros(len(points), int)
-    return largest_first(KMeans(n_clusters, n_init=_RESTARTS, random_state=random_state).fit_predict(points))
+    restarts = max(1, min(_RESTARTS, _WORK_FOR_RESTARTS // (points.size * n_clusters)))
+    return largest_first(KMeans(n_clusters, n_init=restarts, random_state=random_state).fit_predict(points))
 
 
 def clusters_from_proximities(

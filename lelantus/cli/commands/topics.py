@@ -1,0 +1,49 @@
+"""lelantus topics"""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lelantus.cli.app import app
+from lelantus.cli.output import say
+
+
+@app.command()
+def topics(
+    queries: Annotated[
+        Path, typer.Argument(help="A CSV file with the column query, and optionally user, time and shots.")
+    ],
+    clusters: Annotated[
+        int | None, typer.Option(min=1, help="How many topics to find. By default, the data decides.")
+    ] = None,
+    method: Annotated[str, typer.Option(help="auto, gaze-forest, forest or kmeans.")] = "auto",
+) -> None:
+    """Group a query log into topics.
+
+    Prints the log as CSV, in the same order, with cluster and label added. A stray query gets cluster -1.
+    """
+    from analysis.topics import find_topics
+    from lelantus.querylog import log_tables, read_log
+    from lelantus.spreadsheet import write_csv
+
+    log = read_log(queries)
+    subsessions, views = log_tables(log, queries)
+    evidence = [name for name in ("query", "user", "time", "shots") if name in log]
+    say(f"Finding topics in {len(log):,} rows, from the columns: {', '.join(evidence)}.")
+    found = find_topics(subsessions, views, method=method, n_clusters=clusters)
+    for note in found.notes:
+        say(note)
+    labels = [found.labels.get(cluster, "") for cluster in found.clusters]
+    for name, values in (("cluster", found.clusters), ("label", labels)):
+        kept_as = name
+        while kept_as in log:
+            kept_as = f"input_{kept_as}"
+        if kept_as != name:
+            say(f"The file's own column {name} is kept as {kept_as}.")
+        log = log.rename(columns={name: kept_as}).assign(**{name: values})
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would encode a pipe in its local code page.
+        sys.stdout.reconfigure(encoding="utf-8")
+    write_csv(log, sys.stdout)
