@@ -19,10 +19,18 @@ X11_LIBRARIES = {
     "libxcb-cursor.so.0": ("libxcb-cursor0", "xcb-util-cursor"),
     "libxcb-icccm.so.4": ("libxcb-icccm4", "xcb-util-wm"),
     "libxcb-keysyms.so.1": ("libxcb-keysyms1", "xcb-util-keysyms"),
+    "libxcb-image.so.0": ("libxcb-image0", "xcb-util-image"),
+    "libxcb-render-util.so.0": ("libxcb-render-util0", "xcb-util-renderutil"),
+    "libxcb-randr.so.0": ("libxcb-randr0", "libxcb"),
     "libxcb-shape.so.0": ("libxcb-shape0", "libxcb"),
     "libxkbcommon-x11.so.0": ("libxkbcommon-x11-0", "libxkbcommon-x11"),
 }
-PLAYBACK_LIBRARIES = {"libpulse.so.0": ("libpulse0", "pulseaudio-libs")}
+SOUND_LIBRARIES = {
+    "libpulse.so.0": ("libpulse0", "pulseaudio-libs"),
+    "libva-drm.so.2": ("libva-drm2", "libva"),
+    "libXrandr.so.2": ("libxrandr2", "libXrandr"),
+    "libgssapi_krb5.so.2": ("libgssapi-krb5-2", "krb5-libs"),
+}
 
 
 def has_display() -> bool:

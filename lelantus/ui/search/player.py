@@ -1,9 +1,12 @@
 """Plays a video from one of its shots, in a panel over the results."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF, Qt, QUrl, Signal
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QSlider, QWidget
 
@@ -11,15 +14,16 @@ from lelantus.collection import Shot
 from lelantus.errors import UserError
 from lelantus.session.geometry import fit
 from lelantus.ui import system_libraries
-from lelantus.ui.background import Job
+from lelantus.ui.background import Job, on_ui_thread
 from lelantus.ui.thumbnails import Thumbnail, load_image_file
 from lelantus.ui.widgets import Button, ElidedLabel, clock_text, column, frame, label, row
 from tracker.layouts import Rect
 
 if TYPE_CHECKING:
-    from PySide6.QtMultimedia import QMediaPlayer, QVideoFrame
+    from lelantus.session.playback import Playback
+    from lelantus.ui.search.sound import Sound
 
-SEEK_STEP_MS = 5000
+SEEK_STEP_S = 5
 
 
 class _Picture(QWidget):
@@ -54,17 +58,18 @@ class Player(QFrame):
         self.setProperty("look", "panel")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.shot: Shot | None = None
-        self.media: QMediaPlayer | None = None
+        self.playback: Playback | None = None
+        self.playing = False
         self.picture, self.problem = _Picture(), label(look="alert", wrap=True)
         self._log = log
-        self._start_ms: int | None = None
+        self._sound: Sound | None = None
+        self._sound_pending = False
         self._title, self._time = ElidedLabel(look="heading"), label(look="muted")
         self._toggle = Button("", self._play_or_pause, icon_name="pause", tip="Play or pause (Space)")
-        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider = QSlider(Qt.Orientation.Horizontal, pageStep=SEEK_STEP_S * 1000)
         self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._slider.setPageStep(SEEK_STEP_MS)
-        self._slider.actionTriggered.connect(lambda: self._seek(self._slider.sliderPosition()))
-        self._controls = frame(row(self._toggle, self._slider, self._time))
+        self._slider.actionTriggered.connect(lambda: self._seek(self._slider.sliderPosition() / 1000))
+        self._controls = frame(row(self._toggle, self._slider, self._time, 4))
         top = row(self._title, Button("", self.closed.emit, icon_name="close", tip="Close (Esc)"))
         top.setStretch(0, 1)
         self.setLayout(column(top, self.picture, self.problem, self._controls, margin=12))
@@ -77,26 +82,20 @@ class Player(QFrame):
         # The keyframe has the shape in which the video should be seen, whatever its pixels' shape.
         self.picture.aspect = keyframe.aspect
         self.picture.set_image(keyframe.image)
-        self._controls.setVisible(not shot.is_image)
-        self.problem.hide()
+        self._controls.setVisible(not shot.is_image and shot.video.is_file())
+        self._say(None)
         self.show()
         self.setFocus()
         if not shot.video.is_file():
-            self._fail(f"{shot.video} is not there any more. If it has moved, ingest it from its new place.")
+            self._say(f"{shot.video} is not there any more. If it has moved, ingest it from its new place.")
         elif shot.is_image:
-            Job(
-                self,
-                lambda _: load_image_file(str(shot.video)).image,
-                lambda image: self._show_still(shot, image),
-            )
+            Job(self, lambda _: load_image_file(str(shot.video)).image, partial(self._show_still, shot))
         else:
-            self._start(shot, start_s)
+            self._start(shot, start_s, playing=True)
 
     def stop(self) -> None:
-        self.shot = None
-        if self.media:
-            self.media.stop()
-            self.media.setSource(QUrl())
+        self._halt()
+        self.shot = self.playback = None
         self.hide()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -105,8 +104,8 @@ class Player(QFrame):
             self.closed.emit()
         elif event.key() == Qt.Key.Key_Space:
             self._play_or_pause()
-        elif direction and self.media:
-            self._seek(self.media.position() + direction * SEEK_STEP_MS)
+        elif direction and self.playback:
+            self._seek(self.playback.position_s + direction * SEEK_STEP_S)
         else:
             event.ignore()
 
@@ -114,57 +113,72 @@ class Player(QFrame):
         if shot == self.shot:
             self.picture.set_image(image)
 
-    def _start(self, shot: Shot, start_s: float) -> None:
-        try:
-            self.media = self.media or self._make_media()
-        except UserError as error:
-            self._fail(str(error))
-            return
-        self._start_ms = round(start_s * 1000)
-        self.media.setSource(QUrl.fromLocalFile(shot.video))
+    def _start(self, shot: Shot, start_s: float, playing: bool) -> None:
+        from lelantus.session.playback import Playback
 
-    def _make_media(self) -> "QMediaPlayer":
-        system_libraries.require(system_libraries.PLAYBACK_LIBRARIES)
-        from PySide6.QtMultimedia import QAudioOutput, QMediaPlayer, QVideoSink
+        def show(picture: NDArray[np.uint8]) -> None:
+            if self.playback is playback:
+                self._show_frame(shot, playback, picture)
 
-        media, sink = QMediaPlayer(self), QVideoSink(self)
-        media.setAudioOutput(QAudioOutput(self))
-        media.setVideoSink(sink)
-        sink.videoFrameChanged.connect(self._show_frame)
-        media.mediaStatusChanged.connect(self._start_once_loaded)
-        media.durationChanged.connect(self._slider.setMaximum)
-        media.positionChanged.connect(self._show_position)
-        media.playingChanged.connect(lambda playing: self._toggle.set_icon("pause" if playing else "play"))
-        media.errorOccurred.connect(lambda _, message: self._fail(f"This video cannot be played: {message}"))
-        return media
+        def end(problem: str | None) -> None:
+            if self.playback is playback:
+                self._halt()
+                self._say(problem or self.problem.text())
 
-    def _start_once_loaded(self, status: "QMediaPlayer.MediaStatus") -> None:
-        if self.media and self.shot and self._start_ms is not None and status == type(status).LoadedMedia:
-            start_ms, self._start_ms = self._start_ms, None
-            self.media.setPosition(start_ms)
-            self.media.play()
+        self._halt()
+        callbacks = on_ui_thread(self, show), on_ui_thread(self, end)
+        playback = self.playback = Playback(shot.video, start_s, *callbacks, paused=not playing)
+        self.playing = self._sound_pending = playing
+        self._toggle.set_icon("pause" if playing else "play")
 
-    def _show_frame(self, video_frame: "QVideoFrame") -> None:
-        if self.shot and not self.shot.is_image:
-            self.picture.set_image(video_frame.toImage())
+    def _halt(self) -> None:
+        self.playing = self._sound_pending = False
+        self._toggle.set_icon("play")
+        if self.playback:
+            self.playback.stop()
+        if self._sound:
+            self._sound.silence()
 
-    def _show_position(self, position_ms: int) -> None:
+    def _show_frame(self, shot: Shot, playback: "Playback", picture: NDArray[np.uint8]) -> None:
+        height, width, _ = picture.shape
+        self.picture.set_image(
+            QImage(picture.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+        )
+        self._slider.setMaximum(round(max(playback.duration_s, playback.position_s) * 1000))
         if not self._slider.isSliderDown():
-            self._slider.setValue(position_ms)
-        self._time.setText(f"{clock_text(position_ms / 1000)} / {clock_text(self._slider.maximum() / 1000)}")
+            self._slider.setValue(round(playback.position_s * 1000))
+        self._time.setText(f"{clock_text(playback.position_s)} / {clock_text(self._slider.maximum() / 1000)}")
+        if self._sound_pending:
+            self._sound_pending = False
+            self._start_sound(shot, playback)
+
+    def _start_sound(self, shot: Shot, playback: "Playback") -> None:
+        try:
+            system_libraries.require(system_libraries.SOUND_LIBRARIES)
+        except UserError as error:
+            self._say(f"There is no sound. {error}")
+            return
+        from lelantus.ui.search.sound import Sound
+
+        self._sound = self._sound or Sound(self)
+        self._sound.play_from(shot.video, playback.position_s)
 
     def _play_or_pause(self) -> None:
-        if self.media and self.shot and not self.shot.is_image:
-            playing = self.media.isPlaying()
-            self.media.pause() if playing else self.media.play()
-            self._log("play_pause", shot=self.shot.id, paused=playing, at_s=self.media.position() / 1000)
+        if self.shot and self.playback:
+            at_s = self.playback.position_s
+            self._log("play_pause", shot=self.shot.id, paused=self.playing, at_s=at_s)
+            if self.playing:
+                self._halt()
+            else:
+                at_end = 0 < self.playback.duration_s < at_s + 0.3
+                self._start(self.shot, self.shot.start_s if at_end else at_s, playing=True)
 
-    def _seek(self, position_ms: int) -> None:
-        if self.media and self.shot and not self.shot.is_image:
-            self.media.setPosition(max(0, position_ms))
-            self._log("play_seek", shot=self.shot.id, to_s=max(0, position_ms) / 1000)
+    def _seek(self, to_s: float) -> None:
+        if self.shot and self.playback:
+            to_s = max(0, min(to_s, self._slider.maximum() / 1000 - 0.2))
+            self._log("play_seek", shot=self.shot.id, to_s=to_s)
+            self._start(self.shot, to_s, self.playing)
 
-    def _fail(self, message: str) -> None:
-        self.problem.setText(message)
-        self.problem.show()
-        self._controls.hide()
+    def _say(self, problem: str | None) -> None:
+        self.problem.setText(problem or "")
+        self.problem.setVisible(bool(problem))

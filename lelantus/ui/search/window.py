@@ -1,8 +1,8 @@
 """Free search of a collection, with gaze shown or recorded on request."""
 
-from collections.abc import Callable
 from concurrent.futures import Future, TimeoutError
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
@@ -94,6 +94,10 @@ class SearchWindow(QWidget):
         if shown:
             self.connect_tracker()
 
+    def add_media(self, paths: list[Path]) -> None:
+        if paths:
+            ingest_with_progress(self, paths, self.collection.path, self._reopen)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self.page.player.stop()
         recorder, self.recorder, self.link.recorder = self.recorder, None, None
@@ -123,9 +127,8 @@ class SearchWindow(QWidget):
         self.add_button = Button("", self._offer_media, icon_name="folder", tip="Add videos or images")
         for button in (self.gaze_button, self.record_button, self.add_button, theme_button()):
             self.page.tools.addWidget(button)
-        self.page.basket_tools.addWidget(
-            Button("", self._save_basket, icon_name="save", tip="Save the basket as CSV")
-        )
+        self.save_button = Button("", self._save_basket, icon_name="save", tip="Save the basket as CSV")
+        self.page.basket_tools.addWidget(self.save_button)
 
     def _begin(self, log: Log, basket: list[str] | None = None) -> None:
         session = SearchSession(self.collection, Searcher(self.collection), self._task, log)
@@ -175,15 +178,11 @@ class SearchWindow(QWidget):
     def _offer_media(self) -> None:
         menu = QMenu(self)
         for title, folder in (("Add files…", False), ("Add a folder…", True)):
-            menu.addAction(title, self._adder(folder))
+            menu.addAction(title, partial(self._choose_media, folder))
         menu.popup(self.add_button.mapToGlobal(self.add_button.rect().bottomLeft()))
 
-    def _adder(self, folder: bool) -> Callable[[], None]:
-        def add() -> None:
-            if paths := ask_for_media(self, folder):
-                ingest_with_progress(self, paths, self.collection.path, self._reopen)
-
-        return add
+    def _choose_media(self, folder: bool) -> None:
+        self.add_media(ask_for_media(self, folder))
 
     def _reopen(self) -> None:
         self.collection = Collection(self.collection.path)
