@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.base import BaseEstimator
 
 from analysis.interest.features import ACTION_FEATURES, FEATURES, fit_scaling, standard_features
@@ -65,8 +65,10 @@ class InterestModel(BaseEstimator):
         baseline of their habits. Without a `participant` column the views are taken as one person's.
         """
         views = _checked_pages(views)
-        tally = tally_lone_looks(self._with_first_stage(self._features(views)), self.context_)
-        return expit(tally.gaze_design() @ self.gaze_weights_) * _has_evidence(views)
+        features = self._features(views)
+        tally = tally_lone_looks(self._with_first_stage(features), self.context_)
+        relevant = expit(tally.gaze_design() @ self.gaze_weights_) * _has_evidence(views)
+        return np.maximum(relevant, self._first_stage(views, features))
 
     def submission_chance(self, views: pd.DataFrame) -> np.ndarray:
         """The first stage: for each view, the chance that this person submits the shot."""
@@ -82,7 +84,10 @@ class InterestModel(BaseEstimator):
         if tally.submitted.any():
             score = tally.verdict_design(self.gaze_weights_) @ self.verdict_weights_
         else:
-            score = tally.gaze_design() @ self.gaze_weights_
+            # Where people submitted all that they noticed, the second stage had no relevant shot to learn
+            # from. A shot is still at least as likely to be relevant as its lookers were to submit it.
+            at_least = self._look_chances(searches).groupby(searches.looks["shot_row"]).mean().to_numpy(float)
+            score = np.maximum(tally.gaze_design() @ self.gaze_weights_, logit(at_least.clip(1e-9, 1 - 1e-9)))
         return pd.DataFrame({"score": score, "probability": expit(score), "passes": score >= 0})
 
     def predict_submissions(self, searches: Searches) -> pd.DataFrame:
@@ -97,10 +102,13 @@ class InterestModel(BaseEstimator):
     def _first_stage(self, views: pd.DataFrame, features: np.ndarray) -> np.ndarray:
         return expit(self.weights_[0] + features @ self.weights_[1:]) * _has_evidence(views)
 
+    def _look_chances(self, searches: Searches) -> pd.Series:
+        """For each of `searches.looks`: the first stage's chance at that person's best view of the shot."""
+        chances = pd.Series(self._first_stage(searches.views, self._features(searches.views)))
+        return chances.groupby(searches.look_of_view).max().drop(-1, errors="ignore")
+
     def _anyone_submits(self, searches: Searches) -> np.ndarray:
-        interest = pd.Series(self._first_stage(searches.views, self._features(searches.views)))
-        declines = 1 - interest.groupby(searches.look_of_view).max().drop(-1, errors="ignore")
-        return 1 - declines.groupby(searches.looks["shot_row"]).prod().to_numpy()
+        return 1 - (1 - self._look_chances(searches)).groupby(searches.looks["shot_row"]).prod().to_numpy()
 
     def _with_first_stage(self, features: np.ndarray) -> np.ndarray:
         return np.c_[features @ self.weights_[1:] / self.spread_, features]

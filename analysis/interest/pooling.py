@@ -24,7 +24,9 @@ POOLED_FEATURES = {
 _CORRECTION_PRIOR = (0.0, np.nan)
 VERDICT_FEATURES = {
     "constant": (0.0, 1.0),
-    "gaze": (1.0, 10.0),
+    "gaze_against": (0.8, 10.0),
+    # Striking shots draw long looks too, so more and more gaze does not make a shot certain.
+    "gaze_for": (0.25, 30.0),
     "passed_over": (-1.0, 1.0),
     "submitted": (4.5, 1.0),
     "submitted_again": (2.0, 1.0),
@@ -53,8 +55,11 @@ class Tally:
 
     def verdict_design(self, gaze_weights: np.ndarray) -> np.ndarray:
         gaze = self.gaze_design() @ gaze_weights
+        halves = np.minimum(gaze, 0), np.maximum(gaze, 0)
         again = np.log(np.maximum(self.submitted, 1))
-        return np.c_[np.ones(len(gaze)), gaze, np.log1p(self.passed_over), self.submitted > 0, again]
+        return np.column_stack(
+            [np.ones(len(gaze)), *halves, np.log1p(self.passed_over), self.submitted > 0, again]
+        )
 
 
 def tally_lone_looks(look_features: np.ndarray, context: np.ndarray) -> Tally:
