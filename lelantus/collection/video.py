@@ -26,7 +26,7 @@ OPEN_OPTIONS = {"protocol_whitelist": "file"}
 def read_video(path: Path, max_shot_s: float, threads: int, report: Callable[[float], None]) -> Media:
     cv2.setNumThreads(1)
     try:
-        container = av.open(str(path), options=OPEN_OPTIONS, metadata_errors="replace")
+        container = av.open(str(path), container_options=OPEN_OPTIONS, metadata_errors="replace")
     except av.FFmpegError as error:
         raise UserError(f"it is damaged, incomplete or not a video ({error.strerror})") from error
     with container:
