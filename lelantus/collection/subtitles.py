@@ -34,6 +34,10 @@ def _cues_only(webvtt: str) -> str:
     return "\n\n".join(["WEBVTT", *(_MARKUP.sub("", cue[0]) for cue in cues if cue)])
 
 
+def without_ass_codes(cue: Cue) -> Cue:
+    return cue._replace(text=pysubs2.SSAEvent(text=cue.text).plaintext)
+
+
 def tidy(cues: Iterable[Cue]) -> list[Cue]:
     """In time order and without markup. A line that rolling captions carry over is kept once."""
     tidied = []

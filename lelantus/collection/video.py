@@ -104,11 +104,11 @@ class Decoder:
     def subtitles(self) -> dict[str, list[Cue]]:
         if not any(self._cues.values()):
             return {}
-        from lelantus.collection.subtitles import tidy
+        from lelantus.collection.subtitles import tidy, without_ass_codes
 
         tracks: dict[str, list[Cue]] = {}
         for index, cues in self._cues.items():
-            if (tidied := tidy(cues)) and tidied not in tracks.values():
+            if (tidied := tidy(map(without_ass_codes, cues))) and tidied not in tracks.values():
                 tracks[f"embedded subtitles {index}"] = tidied
         return tracks
 
@@ -144,7 +144,8 @@ class Decoder:
             self._errors += 1
 
     def _read_cue(self, packet: Any) -> None:
-        lines = [part.dialogue for part in packet.decode() if part.type != b"bitmap"]
+        # An ASS event's ninth field is its text. PyAV's own `dialogue` fails beyond ASCII before version 18.
+        lines = [part.ass.split(b",", 8)[-1] for part in packet.decode() if part.type == b"ass"]
         if lines and packet.pts is not None:
             start_s = float(packet.pts * packet.time_base) - self._origin_s
             end_s = start_s + float((packet.duration or 0) * packet.time_base)
