@@ -27,7 +27,8 @@ def blank(model: type[BaseModel], **values: Any) -> dict[str, Any]:
     """The model's defaults as plain values, with empty text for what has none."""
     fields = model.model_fields.items()
     return {
-        name: "" if field.is_required() else to_jsonable_python(field.default) for name, field in fields
+        name: "" if field.is_required() else to_jsonable_python(field.get_default(call_default_factory=True))
+        for name, field in fields
     } | values
 
 
@@ -57,7 +58,7 @@ class Draft:
         """Unless one is chosen, a folder named after the study, beside its collection."""
         if self.study:
             return self.study.path
-        collection = Path(self.values["collection"]).expanduser()
+        collection = Path(self.values["collection"])
         home = collection.parent if collection.is_absolute() else Path.home()
         name = re.sub(r"[^\w-]+", "-", self.values["name"]).strip("-").lower() or "study"
         return locate(home, self.values["folder"] or name)
@@ -66,7 +67,7 @@ class Draft:
     def collection_path(self) -> Path | None:
         """None until it names a collection."""
         path = self.locate(self.values["collection"])
-        return path if self.values["collection"] and is_collection(path) else None
+        return path if self.values["collection"] and _holds(is_collection, path) else None
 
     @property
     def changed_elsewhere(self) -> bool:
@@ -151,7 +152,7 @@ class Draft:
             found = mistakes(error)
         if not self.collection_path:
             found[("collection",)] = "choose a collection, or make one from a folder of videos or images"
-        if not self.study and is_study(self.folder):
+        if not self.study and _holds(is_study, self.folder):
             found[FOLDER] = f"{self.folder} holds a study already, so choose another name or folder"
         if not values["tracker"]["name"]:
             found[("tracker", "name")] = "choose the tracker"
@@ -162,6 +163,14 @@ class Draft:
         for at, topic in enumerate(values["topics"]):
             files += [(("topics", at, "examples"), example) for example in topic["examples"]]
         for key, location in files:
-            if location and not self.locate(location).is_file():
+            if location and not _holds(Path.is_file, self.locate(location)):
                 found[key] = f"there is no file {self.locate(location)}"
         return found
+
+
+def _holds(check: Callable[[Path], bool], path: Path) -> bool:
+    """A path that is being typed passes through folders that may not be read."""
+    try:
+        return check(path)
+    except OSError:
+        return False

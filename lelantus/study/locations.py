@@ -13,7 +13,8 @@ EXAMPLES_FOLDER = "examples"
 
 
 def locate(folder: Path, location: str) -> Path:
-    return (folder / Path(location).expanduser()).resolve()
+    # Path.expanduser would raise on a name that only begins with a tilde.
+    return (folder / os.path.expanduser(location)).resolve()  # noqa: PTH111
 
 
 def portable(folder: Path, location: str) -> str:

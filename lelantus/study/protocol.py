@@ -52,7 +52,7 @@ class Topic(_Part):
 class Tutorial(_Part):
     enabled: bool = True
     text: Text = texts.TUTORIAL
-    time_s: float = Field(120, gt=0, le=MAX_TIME_S)
+    time_s: float = Field(default=120, gt=0, le=MAX_TIME_S)
 
 
 class Calibration(_Part):
@@ -99,7 +99,7 @@ class Questionnaires(_Part):
 
 class Condition(_Part):
     name: Text
-    features: Features = Features()
+    features: Features = Field(default_factory=Features)
 
 
 class Protocol(_Part):

@@ -268,8 +268,8 @@ class Study:
         self.exclusions.remove(lambda exclusion: exclusion.recording_id == recording_id)
         protocols = [self.protocol, *(place.protocol for place in inventory.places.values())]
         used = {locate(self.path, each.backup_folder) for each in protocols if each.backup_folder}
-        for each in filter(Path.is_dir, used):
-            backups.delete_copies(recording_id, each.iterdir())
+        for reachable in filter(Path.is_dir, used):
+            backups.delete_copies(recording_id, reachable.iterdir())
         backups.delete_copies(recording_id, self.recordings_path.rglob("*"))
         return sorted(each for each in used if not each.is_dir())
 

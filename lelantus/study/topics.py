@@ -15,7 +15,7 @@ from lelantus.collection import Collection
 from lelantus.errors import UserError
 from lelantus.study.judgements import LABEL_COLUMNS, topic_id
 from lelantus.study.protocol import MAX_TOPICS, Topic
-from tracker.textfiles import Columns, TextFile
+from tracker.textfiles import Columns, Header, TextFile
 
 MAX_BYTES = 2 * 1024**2
 ID_COLUMN: Columns = {"id": ("topic id", "num", "number", "topic")}
@@ -37,8 +37,10 @@ def read_topics(path: Path, collection: Collection, pictures: Path) -> TopicFile
     text = file.text().lstrip("\ufeff \t\r\n")
     if text.startswith("<"):
         result = _from_xml(text, path, collection, pictures)
-    elif header := file.find_header(ID_COLUMN | TEXT_COLUMN):
-        rows = file.table(header, ["id", "text"])[["id", "text"]].itertuples()
+    elif header := _table_header(file):
+        table = file.table(header, ["id", "text"])
+        keys = table["id"] if "id" in table else map(str, range(1, len(table) + 1))
+        rows = zip(table.index, keys, table["text"], strict=True)
         result.topics = [_topic(key, words, f"{path}, line {line}") for line, key, words in rows]
     else:
         result.topics = _from_lines(text, path)
@@ -91,11 +93,23 @@ def _topic(key: str, text: str, where: str, examples: Sequence[Path] = ()) -> To
     return Topic(id="_".join(key.split()), text=" ".join(text.split()), examples=paths)
 
 
+def _table_header(file: TextFile) -> Header | None:
+    """A topic such as "a slide with charts, text" must not pass for one."""
+    header = file.find_header(TEXT_COLUMN, ID_COLUMN)
+    if header is None or "id" in header.names:
+        return header
+    is_first = not "".join(file.top[: header.line - 1]).strip()
+    return header if is_first and all(len(each.split()) <= 2 for each in header.headings) else None
+
+
 def _from_lines(text: str, path: Path) -> list[Topic]:
     """A topic a line, with or without ids. A title above lines with ids is passed over."""
     stripped = (line.strip("\ufeff \t,;") for line in text.splitlines())
     lines = {number: line for number, line in enumerate(stripped, 1) if line and not line.startswith("#")}
     numbered = {number: match for number, line in lines.items() if (match := _NUMBERED.fullmatch(line))}
+    for number, line in lines.items():
+        if "\t" in (numbered[number][3] if number in numbered else line):
+            raise UserError(f"{path}, line {number}: its columns are unclear. Head two of them id and text.")
     if not numbered or 2 * len(numbered) < len(lines) or _are_quantities(list(numbered.values())):
         return [_topic(str(n), _unquoted(line), str(path)) for n, line in enumerate(lines.values(), 1)]
     for number in lines:

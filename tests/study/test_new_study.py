@@ -70,6 +70,7 @@ def test_a_mistake_gives_one_line_and_no_folder(new, tmp_path, arguments, told):
         '1,"a café, outdoors"\n2,3 people\n',
         "ID;Description\n1;a café, outdoors\n;\n2;3 people\n",
         "a café, outdoors\n3 people\n",
+        "Notes\tText\nhard\ta café, outdoors\n\t3 people\n",
     ],
 )
 def test_lists_of_topics_as_people_write_them(new, tmp_path, text):
@@ -83,11 +84,17 @@ def test_lists_of_topics_as_people_write_them(new, tmp_path, text):
         ("501 a dog\n502 a cat\non a mat\n", "line 3"),
         ("501 a dog\n501 a cat\n", "two topics with the id 501"),
         ("<videoTopics><videoTopic>", "topic XML"),
+        ("501\ta dog\thard\n", "columns are unclear"),
         ("<html/>", "0 topics"),
     ],
 )
 def test_a_doubtful_topic_file_is_refused(new, tmp_path, text, told):
     assert told in new("--topics", written(tmp_path / "topics.txt", text)).err
+
+
+def test_a_topic_does_not_pass_for_a_header(new, tmp_path):
+    new("--topics", written(tmp_path / "topics.txt", "a slide with charts, text\na map, at night\n"))
+    assert topics_of(tmp_path) == [("1", "a slide with charts, text"), ("2", "a map, at night")]
 
 
 def test_trecvids_plain_topic_files(lelantus, public_data, tmp_path, small_collection):

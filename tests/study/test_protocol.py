@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -97,3 +98,9 @@ def test_creating_overwrites_nothing_and_leaves_nothing_after_a_mistake(study, t
             tmp_path / "new", small_collection, topics=[{"id": 1, "text": "a", "examples": [study.file]}]
         )
     assert not (tmp_path / "new").exists()
+
+
+def test_the_manuals_example_is_a_valid_protocol(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "study-file.md").read_text(encoding="utf-8")
+    (tmp_path / "study.toml").write_text(manual.split("```toml")[1].split("```")[0], encoding="utf-8")
+    assert [each.features.similar for each in Study(tmp_path).protocol.conditions] == [True, False]

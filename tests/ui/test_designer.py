@@ -152,6 +152,9 @@ def test_problems_show_beside_their_fields_and_stop_the_save(design, tmp_path, c
     assert user.sees("This should be a number.")
     user.click("Remove the topic")
     assert user.sees("Add at least one topic.")
+    user.go("Study")
+    user.type("Collection", "~" + "x" * 260)
+    assert user.sees("Choose a collection")
     assert not (tmp_path / "new").exists()
 
 

@@ -73,7 +73,7 @@ class GeneralPage(Page):
 
     def _look_at_material(self) -> None:
         path, qrels = self.draft.collection_path, self.draft.values["qrels"]
-        judgements = self.draft.locate(qrels) if qrels and self.draft.locate(qrels).is_file() else None
+        judgements = self.draft.locate(qrels) if qrels and ("qrels",) not in self.draft.problems else None
         topics = [topic["id"] for topic in self.draft.values["topics"]]
         if self._job:
             self._job.cancel()
