@@ -14,9 +14,10 @@ from analysis.topics.scaling import k_means
 
 MIN_STAY = 0.3
 """Where fewer queries than this keep the topic, runs are too short to be worth clustering."""
-MIN_RUN_LEVELS = (0.22, 0.28)
+MIN_RUN_LEVELS = (0.16, 0.24)
 """For each round of clustering runs, the lowest mean cosine at which they join."""
-STRAY_FIT = 0.0
+STRAY_FIT = -0.05
+"""Chance is 0, and the usual fit of a query to its cluster is 1."""
 
 
 class AutoTopics(ClusterMixin, BaseEstimator):
@@ -79,6 +80,7 @@ class AutoTopics(ClusterMixin, BaseEstimator):
             runs = order.runs_of(order.likeliest_path(fit, linked, stickiness), linked)
             hierarchy = Hierarchy(evidence.pooled(runs), self.random_state)
             clusters = hierarchy.cut(max(hierarchy.natural_level(), lowest))[runs]
+            clusters = order.join_interleaved(points, clusters, linked)
         return order.likeliest_path(order.Fit(points, clusters, np.arange(len(points))), linked, stickiness)
 
 

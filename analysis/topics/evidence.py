@@ -20,7 +20,7 @@ from analysis.words.spelling import content_words, plain, spelling_vectors
 WIDTH = 512
 """Of each kind of sparse evidence, once dense."""
 SPELLING_SHARE = 0.3
-INTEREST_WEIGHT = 0.6
+INTEREST_WEIGHT = 0.8
 """The length of a fully trusted interest vector, beside a query's 1."""
 _MAX_QUERY_CHARACTERS = 2000
 _TRUST_SAMPLE = 500

@@ -6,6 +6,8 @@ Rows are in time order within each person. `linked[i]` says that row i + 1 direc
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
@@ -13,8 +15,10 @@ from analysis.topics.linkage import LEVELS, Hierarchy, group_sums
 
 MIN_GAIN = 3.0
 """The log-likelihood ratio over independent queries that order needs before it is used."""
-TEMPER = 0.7
+TEMPER = 0.75
 """Reformulations repeat each other, so each query counts as less than one piece of evidence."""
+JOIN_SCORE = 0.5
+"""Two clusters join when their cosine and the share of one's runs that lie inside the other's add to this."""
 _SHARPNESS = (3, 5, 7, 10, 14, 20)
 _STAY = np.arange(0.05, 0.96, 0.05)
 _LINKS_SAMPLED = 2000
@@ -108,3 +112,19 @@ def likeliest_path(fit: Fit, linked: np.ndarray, stickiness: Stickiness) -> np.n
 def runs_of(clusters: np.ndarray, linked: np.ndarray) -> np.ndarray:
     """A number for each stretch of one person's queries in one cluster."""
     return np.r_[0, np.cumsum(~linked | (clusters[1:] != clusters[:-1]))]
+
+
+def join_interleaved(points: np.ndarray, clusters: np.ndarray, linked: np.ndarray) -> np.ndarray:
+    """People move to and fro between the sides of one topic, but seldom go back to a topic that is done."""
+    starts = np.flatnonzero(np.diff(runs_of(clusters, linked), prepend=-1))
+    of_run, follows = clusters[starts], np.r_[False, linked][starts]
+    inside = follows[1:-1] & follows[2:] & (of_run[:-2] == of_run[2:])
+    pairs = np.sort(np.c_[of_run[:-2], of_run[1:-1]][inside], axis=1)
+    pairs, returns = np.unique(pairs, axis=0, return_counts=True)
+    centres, n_runs = normalize(group_sums(points, clusters)), np.bincount(of_run)
+    # Among a few topics, some returns are chance.
+    expected = 2 * n_runs[pairs].prod(axis=1) * n_runs[pairs].mean(axis=1) / len(of_run) ** 2
+    cosines = np.einsum("ij,ij->i", centres[pairs[:, 0]], centres[pairs[:, 1]])
+    pairs = pairs[(returns - expected) / n_runs[pairs].min(axis=1) + cosines > JOIN_SCORE]
+    graph = sparse.coo_matrix((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(centres), len(centres)))
+    return connected_components(graph, directed=False)[1][clusters].astype(int)

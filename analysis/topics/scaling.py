@@ -60,12 +60,16 @@ def counts_to_try(n_subsessions: int) -> list[int]:
 
 
 def best_separated(candidates: Collection[np.ndarray], affinity: np.ndarray) -> np.ndarray:
-    """The clustering of the affinity matrix's rows with the highest silhouette (Rousseeuw 1987)."""
-    scorable = [clusters for clusters in candidates if 0 < clusters.max(initial=0) < len(clusters) - 1]
+    """The clustering of the affinity matrix's rows with the highest silhouette (Rousseeuw 1987).
+
+    A repeated query counts once, or the best would be a cluster for each wording.
+    """
+    rows = np.flatnonzero(~np.tril(affinity > 0.999, -1).any(axis=1))
+    scorable = [clusters for clusters in candidates if 1 < len(set(clusters[rows])) < len(rows)]
     if len(scorable) < 2:
         return next(iter(scorable or candidates))
-    distances = pairwise_distances(affinity)
-    return max(scorable, key=lambda clusters: silhouette_score(distances, clusters, metric="precomputed"))
+    distances = pairwise_distances(affinity[rows])
+    return max(scorable, key=lambda found: silhouette_score(distances, found[rows], metric="precomputed"))
 
 
 class KMeansTopics(ClusterMixin, BaseEstimator):
