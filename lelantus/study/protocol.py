@@ -99,7 +99,7 @@ class Questionnaires(_Part):
 
 class Condition(_Part):
     name: Text
-    features: Features = Field(default_factory=Features)
+    features: Features = Features.model_validate({})
 
 
 class Protocol(_Part):
