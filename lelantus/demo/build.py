@@ -1,5 +1,7 @@
 """Builds the demo: drawn footage, its collection, and a study of simulated participants."""
 
+import subprocess
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +12,8 @@ from lelantus.collection.ingest import ingest
 from lelantus.demo.footage import TOPICS, TrueShot, generate_footage
 from lelantus.errors import UserError
 from lelantus.progress import Progress, no_progress, part_of
+from lelantus.results import Results, Selection, open_results
+from lelantus.results.findings import Findings
 from lelantus.study import Study, is_study
 from lelantus.study.judgements import write_qrels
 from lelantus.study.protocol import Protocol, Topic
@@ -18,8 +22,19 @@ from tracker.sources.settings import TrackerSettings
 
 PARTICIPANTS = 8
 TIME_PER_TOPIC_S = 90
+WARM_UP = "import tracker.fixations as f, tracker.screen as s; f.FixationDetector(s.Screen()).finish()"
 MARKER = "about-this-demo.txt"
 ABOUT = "Lelantus drew these videos and simulated these participants. None of it is evidence about people.\n"
+
+
+def build_and_analyse(folder: Path, progress: Progress = no_progress) -> tuple[Results, Findings]:
+    """Uses the models that are installed, and never the network."""
+    # Drawing takes one core, and the first compiling of the detector takes as long.
+    with subprocess.Popen([sys.executable, "-c", WARM_UP], cwd=Path(__file__).parents[2]):
+        study = build_demo(folder, part_of(progress, 0, 0.7))
+    results = open_results(study.path, part_of(progress, 0.7, 0.8)).select(Selection(kind="simulated"))
+    findings = results.analyse(download=False, progress=part_of(progress, 0.8, 1))
+    return results, findings
 
 
 def build_demo(folder: Path, progress: Progress = no_progress) -> Study:

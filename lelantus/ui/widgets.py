@@ -7,6 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QFrame,
     QHBoxLayout,
@@ -30,7 +31,9 @@ def set_look(widget: QWidget, look: str) -> None:
     """Picks one of the variants in assets/style.qss."""
     if widget.property("look") != look:
         widget.setProperty("look", look)
+        widget.style().unpolish(widget)
         widget.style().polish(widget)
+        QApplication.sendEvent(widget, QEvent(QEvent.Type.StyleChange))
 
 
 def set_tip(widget: QWidget, text: str) -> None:

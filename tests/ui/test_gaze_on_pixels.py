@@ -1,28 +1,33 @@
 import itertools
 import json
+import math
 import os
 import shutil
 import subprocess
 import sys
+from dataclasses import astuple
 
 import pandas as pd
 import pytest
-from PIL import Image
+from PIL import Image, ImageColor
 
 from lelantus.collection.ingest import ingest
 from lelantus.session.recording import Recording
 from lelantus.ui.search.window import SearchWindow
+from lelantus.ui.theme import LIGHT
 from tests.sources.lsl_sender import LslSender
 from tests.ui.driving import click, place_of, search, wait, wait_until
 from tracker.sources.settings import TrackerSettings
 
 pytestmark = pytest.mark.loopback
+THEME_COLOURS = [ImageColor.getrgb(colour) for colour in astuple(LIGHT)[1:]]
 
 
 @pytest.fixture(scope="module")
 def colour_folder(tmp_path_factory):
     folder, colours = tmp_path_factory.mktemp("colours"), {}
     vivid = [rgb for rgb in itertools.product((22, 74, 126, 178, 230), repeat=3) if max(rgb) - min(rgb) > 100]
+    vivid = [rgb for rgb in vivid if not any(math.dist(rgb, ours) < 20 for ours in THEME_COLOURS)]
     for index, (colour, size) in enumerate(
         zip(vivid, itertools.cycle([(160, 90), (160, 90), (120, 90), (60, 90)]))
     ):

@@ -4,8 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracker.fixations.settings import DetectorSettings
-from tracker.fixations.state import RING, STATE
-from tracker.fixations.stream import METHODS, feed
 from tracker.samples import Samples, new_samples
 from tracker.screen import Screen
 
@@ -26,6 +24,11 @@ class FixationDetector:
     """
 
     def __init__(self, screen: Screen, settings: DetectorSettings = DEFAULTS) -> None:
+        # Loading Numba takes a second, which a window that only holds the settings should not wait for.
+        from tracker.fixations.state import RING, STATE
+        from tracker.fixations.stream import METHODS, feed
+
+        self._ring, self._kernel = RING, feed
         self._states = np.zeros(1, STATE)
         self._state = state = self._states[0]
         for name, value in settings.model_dump().items():
@@ -49,15 +52,15 @@ class FixationDetector:
         if state["sum_count"]:
             return float(state["onset_ms"])
         if state["settled"] > state["first"]:
-            return float(state["last_ms"][(state["settled"] - 1) % RING])
+            return float(state["last_ms"][(state["settled"] - 1) % self._ring])
         if state["settled"] < state["added"]:
-            return float(state["first_ms"][state["settled"] % RING])
+            return float(state["first_ms"][state["settled"] % self._ring])
         return float(state["bin_first_ms"] if state["bin_count"] else state["now_ms"])
 
     def _feed(self, samples: Samples, ending: bool) -> Fixations:
         # Room for a fixation a point. Pages that are never written take no memory.
-        rows = np.empty((len(samples) + RING, len(FIELDS)))
-        count = feed(self._states, samples["t_ms"], samples["x"], samples["y"], ending, rows)
+        rows = np.empty((len(samples) + self._ring, len(FIELDS)))
+        count = self._kernel(self._states, samples["t_ms"], samples["x"], samples["y"], ending, rows)
         return rows[:count].copy().view(FIXATION)[:, 0]
 
 
