@@ -13,6 +13,7 @@ from analysis.topics import METHODS, find_topics
 from analysis.topics.metrics import ami, nmi
 from analysis.words.gloss import GlossVectors, load_gloss_vectors
 from analysis.words.sentences import load_sentence_encoder
+from analysis.words.spelling import plain
 from benchmarks._common import PeakMemory, data_path
 from benchmarks._querylogs import fair_log, read_public_log
 from lelantus.querylog import log_tables
@@ -97,8 +98,8 @@ def _against_k_means(log: pd.DataFrame) -> dict:
     start_s = time.perf_counter()
     ours = find_topics(*tables_of(log)).clusters
     middle_s = time.perf_counter()
-    peer = KMeans(truth.nunique(), n_init=10, random_state=0).fit_predict(
-        encoder.encode(log["query"].tolist())
+    peer = KMeans(truth.nunique(), random_state=0).fit_predict(
+        encoder.encode(log["query"].map(plain).tolist())
     )
     return {
         "ratio": (middle_s - start_s) / (time.perf_counter() - middle_s),

@@ -14,7 +14,7 @@ from analysis.topics.scaling import k_means
 
 MIN_STAY = 0.3
 """Where fewer queries than this keep the topic, runs are too short to be worth clustering."""
-MIN_RUN_LEVELS = (0.16, 0.24)
+MIN_RUN_LEVELS = (0.22, 0.28)
 """For each round of clustering runs, the lowest mean cosine at which they join."""
 STRAY_FIT = -0.05
 """Chance is 0, and the usual fit of a query to its cluster is 1."""
@@ -97,7 +97,7 @@ def _in_time_order(subsessions: pd.DataFrame, views: pd.DataFrame) -> tuple[np.n
 
 
 def _without_strays(evidence: Evidence, clusters: np.ndarray) -> np.ndarray:
-    """A stray is alone in its cluster, or no nearer to the cluster's other wordings than chance."""
+    """A stray is alone in its cluster, or further than chance from the cluster's other wordings."""
     fit = order.Fit(evidence.points, clusters, evidence.wordings)
     stray = (np.bincount(clusters)[clusters] == 1) | (fit.own < STRAY_FIT * fit.usual)
     return clusters if stray.all() else np.where(stray, UNASSIGNED, clusters)

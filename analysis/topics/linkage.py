@@ -77,7 +77,9 @@ def _cells(points: np.ndarray, rows: np.ndarray, size: int, seed: int) -> Iterat
         yield rows
         return
     splitter = MiniBatchKMeans(len(rows) // size + 1, init="random", n_init=1, max_iter=3, random_state=seed)
-    parts = splitter.fit_predict(points[rows])
+    blocks = np.array_split(rows, splitter.n_clusters)  # So that the points are never all copied.
+    splitter.fit(points[rows[:: len(rows) // MAX_LEAVES + 1]])
+    parts = np.concatenate([splitter.predict(points[block]) for block in blocks])
     if np.bincount(parts).max() > 0.95 * len(rows):  # Nearly all are alike, so any split will do.
         parts = np.arange(len(rows)) % 2
     for part in np.unique(parts):

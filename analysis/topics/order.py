@@ -15,7 +15,7 @@ from analysis.topics.linkage import LEVELS, Hierarchy, group_sums
 
 MIN_GAIN = 3.0
 """The log-likelihood ratio over independent queries that order needs before it is used."""
-TEMPER = 0.75
+TEMPER = 0.7
 """Reformulations repeat each other, so each query counts as less than one piece of evidence."""
 JOIN_SCORE = 0.5
 """Two clusters join when their cosine and the share of one's runs that lie inside the other's add to this."""

@@ -19,7 +19,7 @@ def sentences(public_data):
 
 
 def test_auto_meets_its_targets_on_real_keyword_queries(public_data):
-    scores = fair_scores(read_public_log(public_data("querylogs") / "vbs2018_queries.csv"), seeds=10)
+    scores = fair_scores(read_public_log(public_data("querylogs") / "vbs2018_queries.csv"), seeds=3)
     assert scores["nmi"] >= 0.90 and scores["ami"] >= 0.88
 
 

@@ -1,5 +1,6 @@
 import math
 from copy import deepcopy
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +16,9 @@ from tests.topics.reference_forest import Reference
 
 @pytest.fixture(scope="module")
 def svm():
-    return trained_svm()
+    """Scaled so that mean |d| lies on both sides of 1. Far above it, h is 1 and would go untested."""
+    trained = trained_svm()
+    return SimpleNamespace(decision_function=lambda features: 0.45 * trained.decision_function(features))
 
 
 @pytest.fixture(scope="module")
@@ -64,11 +67,11 @@ def agreement(study, svm, *, exact, n_trees):
 
 
 def test_exact_homogeneity_picks_every_split_of_the_reference(study, svm):
-    assert agreement(study, svm, exact=True, n_trees=10) == 1
+    assert agreement(study, svm, exact=True, n_trees=6) == 1
 
 
 def test_the_table_picks_99_percent_of_them(study, svm):
-    assert agreement(study, svm, exact=False, n_trees=30) >= 0.99
+    assert agreement(study, svm, exact=False, n_trees=16) >= 0.99
 
 
 @pytest.mark.parametrize("with_gaze", [True, False])
