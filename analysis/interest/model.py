@@ -85,8 +85,9 @@ class InterestModel(BaseEstimator):
             score = tally.verdict_design(self.gaze_weights_) @ self.verdict_weights_
         else:
             # Where people submitted all that they noticed, the second stage had no relevant shot to learn
-            # from. A shot is still at least as likely to be relevant as its lookers were to submit it.
-            at_least = self._look_chances(searches).groupby(searches.looks["shot_row"]).mean().to_numpy(float)
+            # from. A shot is still at least as likely to be relevant as those shown it were to submit it.
+            submitters = self._look_chances(searches).groupby(searches.looks["shot_row"]).sum()
+            at_least = submitters.to_numpy(float) / searches.shots["shown_to"].to_numpy(float)
             score = np.maximum(tally.gaze_design() @ self.gaze_weights_, logit(at_least.clip(1e-9, 1 - 1e-9)))
         return pd.DataFrame({"score": score, "probability": expit(score), "passes": score >= 0})
 
