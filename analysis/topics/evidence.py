@@ -22,6 +22,8 @@ WIDTH = 512
 SPELLING_SHARE = 0.3
 INTEREST_WEIGHT = 0.8
 """The length of a fully trusted interest vector, beside a query's 1."""
+INTEREST_WEIGHT_WITHOUT_MEANING = 4.0
+"""Spelling cannot tell that a truck is like a car, so interest must lead."""
 _MAX_QUERY_CHARACTERS = 2000
 _TRUST_SAMPLE = 500
 
@@ -53,24 +55,27 @@ def gather_evidence(
     """With notes on what was missing or not used."""
     queries = [plain(query[:_MAX_QUERY_CHARACTERS]) for query in queries_of(subsessions)]
     wordings, texts = pd.factorize(np.array(queries, object), sort=True)
-    text, notes = text_vectors(texts, model, download)
+    text, has_meaning, notes = text_vectors(texts, model, download)
     text = _centred(text[wordings])
     keys = np.where([bool(query) for query in queries], wordings, -1 - np.arange(len(queries)))
     wordings = np.unique(keys, return_inverse=True)[1]
     views = with_rows(views, subsessions)
     interest = _centred(np.hstack([interest_vectors(views, len(text), level) for level in ("video", "shot")]))
-    weight = INTEREST_WEIGHT * _trust(interest, text) if interest.any() else 0.0
+    weight = INTEREST_WEIGHT if has_meaning else INTEREST_WEIGHT_WITHOUT_MEANING
+    weight *= _trust(interest, text) if interest.any() else 0.0
     if interest.any() and not weight:
         notes.append("Shared shots were not seen to go with similar queries, so they were not used.")
     points = np.hstack([text, _resize(interest, weight)]) if weight else text
     return Evidence(points, text.shape[1], weight, wordings), notes
 
 
-def text_vectors(texts: Sequence[str], model: str | None, download: bool) -> tuple[np.ndarray, list[str]]:
-    """A row for each query, of length 1 at most and 0 for an empty one; and notes on what was missing."""
+def text_vectors(
+    texts: Sequence[str], model: str | None, download: bool
+) -> tuple[np.ndarray, bool, list[str]]:
+    """A row for each query (0 for an empty one), whether they hold meaning, and what was missing."""
     worded = np.array([bool(content_words(text)) for text in texts])
     if not worded.any():
-        return np.zeros((len(texts), 1), np.float32), []
+        return np.zeros((len(texts), 1), np.float32), False, []
     spelling = _dense(spelling_vectors(texts))
     notes = []
     try:
@@ -79,10 +84,10 @@ def text_vectors(texts: Sequence[str], model: str | None, download: bool) -> tup
         try:
             meaning = _gloss_meaning(texts, download)
         except AnalysisError:
-            return spelling, [f"With no WordNet either, queries were compared by spelling. {no_model}"]
+            return spelling, False, [f"With no WordNet either, queries were compared by spelling. {no_model}"]
         notes.append(f"Queries were compared by WordNet and spelling, which is less accurate. {no_model}")
     meaning[~worded] = 0
-    return np.hstack([meaning * (1 - SPELLING_SHARE) ** 0.5, spelling * SPELLING_SHARE**0.5]), notes
+    return np.hstack([meaning * (1 - SPELLING_SHARE) ** 0.5, spelling * SPELLING_SHARE**0.5]), True, notes
 
 
 def interest_vectors(views: pd.DataFrame, n: int, level: str) -> np.ndarray:

@@ -19,7 +19,7 @@ TEMPER = 0.7
 """Reformulations repeat each other, so each query counts as less than one piece of evidence."""
 JOIN_SCORE = 0.5
 """Two clusters join when their cosine and the share of one's runs that lie inside the other's add to this."""
-_SHARPNESS = (3, 5, 7, 10, 14, 20)
+_SHARPNESS = (7, 10, 14, 20)  # Any lower, and a path would run straight through short topics.
 _STAY = np.arange(0.05, 0.96, 0.05)
 _LINKS_SAMPLED = 2000
 _ROWS_PER_BLOCK = 1024
@@ -125,6 +125,10 @@ def join_interleaved(points: np.ndarray, clusters: np.ndarray, linked: np.ndarra
     # Among a few topics, some returns are chance.
     expected = 2 * n_runs[pairs].prod(axis=1) * n_runs[pairs].mean(axis=1) / len(of_run) ** 2
     cosines = np.einsum("ij,ij->i", centres[pairs[:, 0]], centres[pairs[:, 1]])
-    pairs = pairs[(returns - expected) / n_runs[pairs].min(axis=1) + cosines > JOIN_SCORE]
+    scores = (returns - expected) / n_runs[pairs].min(axis=1) + cosines
+    pairs = pairs[np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > JOIN_SCORE)]]
+    # A cluster joins only its best larger partner, so that a small one never bridges two topics.
+    smaller = pairs[np.arange(len(pairs)), np.bincount(clusters)[pairs].argmin(axis=1)]
+    pairs = pairs[np.unique(smaller, return_index=True)[1]]
     graph = sparse.coo_matrix((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(centres), len(centres)))
     return connected_components(graph, directed=False)[1][clusters].astype(int)

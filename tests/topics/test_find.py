@@ -84,7 +84,7 @@ def test_tiny_logs(gloss, method, n_clusters, queries):
 
 
 def test_auto_runs_on_what_it_has(gloss, monkeypatch, tmp_path, request):
-    subsessions, views = simulated_study(6)
+    subsessions, views = simulated_study(8, n_shots=400, seed=4)  # A collection of the demo's size.
     monkeypatch.setenv("LELANTUS_SENTENCE_MODEL", "lelantus/absent")
     with_wordnet = find_topics(subsessions, views, download=False)
     request.getfixturevalue("bare_machine")
