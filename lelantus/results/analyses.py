@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
+from analysis import resources
 from analysis.errors import AnalysisError
 from analysis.interest.saving import Model, load_model, model_to_dict
 from analysis.pipeline import Analysis, analyse
@@ -41,7 +42,8 @@ class Request(BaseModel):
     truth_key: str
     model_key: str | None
     """Of the interest model that was given, if one was."""
-    download: bool
+    resources: tuple[bool, bool]
+    """Whether it had the method's model of words, and the collection."""
 
     @property
     def selection(self) -> Selection:
@@ -76,6 +78,7 @@ def run_analysis(
     if tables.analysed_trials.empty:
         reasons = " ".join(tables.notes)
         raise UserError(f"{tables.path}: {reasons} Run or simulate a participant, or widen the selection.")
+    tables.corpus.refuse_withdrawn()
     model = load_model(model) if isinstance(model, Path | str) else model
     request = Request(
         method=method,
@@ -85,9 +88,10 @@ def run_analysis(
         data_key=data_key(tables),
         truth_key=truth_key(tables.truth),
         model_key=None if model is None else key_of(model_to_dict(model)),
-        download=download,
+        resources=(_has_words(method), tables.collection is not None),
     )
-    if (analysis := _load(tables, request)) is None:
+    may_improve = download and not request.resources[0]
+    if may_improve or (analysis := _load(tables, request)) is None:
         keyframes, notes = _keyframes(tables) if method != "auto" else (None, [])
         analysis = analyse(
             tables.subsessions[list(SUBSESSION_COLUMNS)],
@@ -101,6 +105,7 @@ def run_analysis(
             progress=progress,
         )
         analysis = replace(analysis, notes=analysis.notes + notes)
+        request.resources = _has_words(method), request.resources[1]
         _store(tables, request, analysis)
     return request, analysis
 
@@ -123,6 +128,19 @@ def load_latest(tables: Tables) -> tuple[Request, Analysis] | None:
     request = _read_request(folder / f"latest-{tables.kind}.json") if folder else None
     analysis = request and _load(tables, request)
     return (request, analysis) if request and analysis else None
+
+
+def _has_words(method: str) -> bool:
+    try:
+        if method == "auto":
+            resources.model_files(
+                resources.sentence_model_name(), resources.SENTENCE_MODEL_FILES, download=False
+            )
+        else:
+            resources.wordnet_path(download=False)
+    except AnalysisError:
+        return False
+    return True
 
 
 def _folder(tables: Tables) -> Path | None:

@@ -135,6 +135,7 @@ DERIVED: dict[str, Columns] = {
     | _borrowed(VIEW_COLUMNS, "text", "video")
     | _borrowed(VIEW_COLUMNS, "integer", "rank")
     | _borrowed(VIEW_COLUMNS, "number", "visible_ms", "area_px")
+    | typed("number", shown_ms="When it first came on screen, on the recording's clock")
     | typed("integer", fixation_count="Looks that count: those of the minimum duration or more")
     | _borrowed(VIEW_COLUMNS, "number", "dwell_ms", "longest_fixation_ms", "first_fixation_ms")
     | _borrowed(VIEW_COLUMNS, "integer", "revisits")
@@ -250,6 +251,7 @@ TABLES: dict[str, Columns] = {
     )
     | typed(
         "number",
+        unjudged_share="unjudged_submitted over shots_submitted",
         precision="relevant_submitted over shots_submitted",
         recall="relevant_submitted over all of the topic's relevant shots",
         average_precision="Of the basket, ranked in the order of submission",

@@ -100,6 +100,12 @@ class Corpus:
                 return entry
         raise UserError(f"{self.path} has no readable recording with the id or code {recording_id}.")
 
+    def refuse_withdrawn(self) -> None:
+        """Called before anything is written, since another window may have withdrawn someone since."""
+        withdrawn = {each.recording_id for each in self.study.withdrawals.read()} if self.study else set()
+        if names := [entry.participant for entry in self.entries if entry.id in withdrawn]:
+            raise UserError(f"{names[0]} has been withdrawn since {self.path} was opened. Open it again.")
+
     def whole(self, name: str) -> pd.DataFrame:
         """A cached table's rows from every recording, with their recording and participant."""
         table = unpack(name, [(entry.packed, entry.packed.tables[name]) for entry in self.entries])

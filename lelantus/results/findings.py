@@ -50,6 +50,10 @@ class Findings:
         """The same analysis, annotated by cluster even where the study set the topics."""
         return Findings(self.tables, self.request, self._found, known_topics=False)
 
+    def within(self, tables: Tables) -> "Findings":
+        """The same analysis under another selection, with the decisions as they are now."""
+        return Findings(tables, self.request, self._found, self.known_topics)
+
     @cached_property
     def analysed(self) -> Tables:
         """The tables, as they are now, of the selection that was analysed."""

@@ -28,6 +28,7 @@ def pack(study: Study, tables: Tables, destination: Path, all_keyframes: bool, p
         raise UserError(f"{destination} is not empty. Pack into a new folder.")
     if destination.is_relative_to(study.path):
         raise UserError(f"{destination} lies inside the study. Pack into a folder elsewhere.")
+    tables.corpus.refuse_withdrawn()
     destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".packing-") as scratch:
         folder = Path(scratch) / "study"

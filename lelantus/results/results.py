@@ -108,7 +108,8 @@ class Results(Tables):
         study, findings = self._own_study("published"), findings or self.latest_analysis()
         if findings is None:
             raise UserError(f"There is no analysis to publish. Make one: lelantus analyse {self.path}")
-        return publishing.publish(study, findings, not_real)
+        self.corpus.refuse_withdrawn()
+        return publishing.publish(study, findings.within(self), not_real)
 
     def unpublish(self) -> int:
         return publishing.unpublish(self._own_study("published"))
@@ -117,7 +118,7 @@ class Results(Tables):
         """Deletes the recording and all that was derived or published from it. Returns what is left."""
         study = self._own_study("withdrawn from")
         self.close()
-        withdrawal.withdraw(study, recording_id)
+        withdrawal.withdraw(study, withdrawal.find_recording(study, recording_id))
         self.corpus.memory.clear()
         return self.refreshed()
 

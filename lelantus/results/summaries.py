@@ -51,7 +51,8 @@ def outcomes(trials: pd.DataFrame, submissions: pd.DataFrame, truth: pd.DataFram
                     found / wanted if wanted else np.nan,
                     average_precision(basket, judged),
                 )
-    return pd.DataFrame(list(rows.values()), list(rows), _OUTCOMES, float).reindex(trials.index)
+    table = pd.DataFrame(list(rows.values()), list(rows), _OUTCOMES, float).reindex(trials.index)
+    return table.assign(unjudged_share=table["unjudged_submitted"] / trials["shots_submitted"])
 
 
 def with_answers(table: pd.DataFrame, answers: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,9 @@ from lelantus.results.packed import NO_TRIAL, unpack
 from lelantus.results.selection import KIND_NOTES, KINDS, Selection
 from lelantus.session.recording import Recording
 from tracker.sources.base import DataKind
+
+if TYPE_CHECKING:
+    from lelantus.results.outcome import Outcome
 
 _ALSO_OUTSIDE_TRIALS = ("actions", "validations", "answers")
 
@@ -107,6 +111,13 @@ class Tables:
     def shots(self) -> pd.DataFrame:
         """Attention to each shot over the whole selection, longest dwell first."""
         return summaries.shot_table(self.views, self.corpus.footage)
+
+    @cached_property
+    def outcome(self) -> "Outcome":
+        """How well people searched: `outcomes`, `comparisons` and `missed_shots`."""
+        from lelantus.results.outcome import Outcome
+
+        return Outcome(self)
 
     def ranking(self, recording_id: str, query_number: int) -> list[str]:
         """Best first. Empty for browsing, which lists the whole collection."""

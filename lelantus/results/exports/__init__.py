@@ -10,6 +10,7 @@ from lelantus.results.exports.folder import export_folder
 from lelantus.results.exports.tidy import export_csv
 from lelantus.results.exports.trec import export_trec
 from lelantus.results.results import Results
+from lelantus.results.selection import Selection
 
 FORMATS = {"csv": export_csv, "bids": export_bids, "trec": export_trec, "annotations": export_annotations}
 
@@ -21,6 +22,10 @@ def export(results: Results, format: str, out: Path | str, progress: Progress = 
     out = Path(out).resolve()
     if results.study and out.is_relative_to(results.study.recordings_path):
         raise UserError(f"{out} is for recordings only. Export into another folder.")
+    results.corpus.refuse_withdrawn()
+    if not results.study and results.analysed_trials.empty and results.selection == Selection():
+        # A recording that holds only a calibration or a tutorial still gives its samples back.
+        results = results.select(Selection(everything=True))
     if not results.participants["analysed"].any():
         reasons = " ".join([*results.notes, *(problem.message for problem in results.problems)])
         raise UserError(f"{results.path} has nothing to export. {reasons}")

@@ -136,7 +136,7 @@ def _write_eyes(folder: Folder, stem: str, samples: Samples, run: Run, screen: S
             unit = run.source.pupil_unit or "arbitrary"
             what = "Pupil diameter" if unit == "mm" else "Pupil diameter or area, as the tracker gave it"
             columns["pupil_size"] = (pupils, unit, what)
-        with gzip.GzipFile(folder.file(f"{name}.tsv.gz"), "wb", compresslevel=1, mtime=0) as file:
+        with folder.file(f"{name}.tsv.gz").open("wb") as raw, gzip.GzipFile("", "wb", 1, raw, 0) as file:
             for chunk in number_lines(
                 [values.round(4) for values, _, _ in columns.values()], MISSING.encode()
             ):

@@ -12,6 +12,7 @@ from lelantus.results.columns import ANSWER_PREFIX, LAYOUTS, SAMPLES, TABLES, Co
 from lelantus.results.corpus import Entry
 from lelantus.results.exports.delimited import heading_line, part_chunks, table_chunks
 from lelantus.results.exports.folder import Folder
+from lelantus.results.outcome import OUTCOME_TABLES
 from lelantus.results.results import Results
 from lelantus.spreadsheet import write_csv
 
@@ -21,9 +22,10 @@ def export_csv(results: Results, folder: Folder, progress: Progress) -> None:
     samples_file, layouts_file = folder.file("samples.csv"), folder.file("layouts.csv")
     questions = _questions(results)
     dictionary: dict[str, Columns] = {}
-    for done, name in enumerate([*TABLES, "left_out_trials"]):
-        progress(0.15 * done / len(TABLES), f"Writing {name}.csv")
-        table, columns = _table(results, name), TABLES[name.removeprefix("left_out_")]
+    described = TABLES | OUTCOME_TABLES | {"left_out_trials": TABLES["trials"]}
+    for done, (name, columns) in enumerate(described.items()):
+        progress(0.15 * done / len(described), f"Writing {name}.csv")
+        table = _table(results, name)
         dictionary[name] = {
             each: columns.get(each) or _answer_column(table[each], questions) for each in table
         }
@@ -72,6 +74,8 @@ def _table(results: Results, name: str) -> pd.DataFrame:
     """Trials that do not count get a file of their own, so that nobody pools them by accident."""
     if name == "left_out_trials":
         return results.trials[~results.trials["analysed"]]
+    if name in OUTCOME_TABLES:
+        return getattr(results.outcome, name)
     return results.analysed_trials if name == "trials" else getattr(results, name)
 
 
