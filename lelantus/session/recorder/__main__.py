@@ -51,7 +51,8 @@ class Server:
         self._acquisition = Acquisition(tracker, screen, detector, self._outbox.put)
         # A full collection over the libraries' objects would hold up samples for tens of milliseconds.
         gc.freeze()
-        return self._acquisition.info, self._acquisition.source.calibrator() is not None
+        calibrator = self._acquisition.source.calibrator()
+        return self._acquisition.info, calibrator is not None, bool(calibrator and calibrator.draws_targets)
 
     def _serve(self) -> None:
         acquisition, status_due_ms, close_call = self._acquisition, 0.0, None

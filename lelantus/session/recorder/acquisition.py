@@ -60,7 +60,7 @@ class Acquisition:
         self._screen, self._detector, self._tell = screen, detector, tell
         self._saver: Saver | None = None
         self._origin_ms = 0.0
-        self._known_until_ms = -math.inf
+        self._known_until_ms = self._recording_since_ms = -math.inf
         self._latest_layout: Layout | None = None
         self._latest_number = 0
         self._recent: deque[tuple[float, Samples]] = deque()
@@ -83,6 +83,9 @@ class Acquisition:
         for notice in self.source.notices():
             self._note(notice)
         samples = self.source.read()
+        if len(samples) and samples["t_ms"][0] < self._recording_since_ms:
+            # These were on their way when recording began, and so may be from before consent.
+            samples = samples[samples["t_ms"] >= self._recording_since_ms]
         if len(samples):
             self._take(samples)
         self._report(self._mapper.advance(self._known_until_ms - self._origin_ms))
@@ -95,6 +98,7 @@ class Acquisition:
             head=self.source.head_position(),
             recording=saver is not None,
             samples_saved=saver.samples_saved if saver else 0,
+            commits=saver.commits if saver else 0,
             confirmed=saver.confirmed if saver else self._latest_number,
             tracker_problem=(self._loss.message or "The tracker sends no gaze.") if self._loss else None,
             storage_problem=saver.problem if saver else None,
@@ -110,6 +114,7 @@ class Acquisition:
             writer.abandon()
             raise
         self._mapper, self._origin_ms = GazeMapper(self._screen, self._detector), origin_ms
+        self._recording_since_ms = start_ms
         self._saver = Saver(writer, origin_ms, self._latest_number)
         if self._latest_layout:
             self.layout(self._latest_layout)

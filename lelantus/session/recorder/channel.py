@@ -20,6 +20,7 @@ class Status:
     head: HeadPosition | None = None
     recording: bool = False
     samples_saved: int = 0
+    commits: int = 0
     confirmed: int = 0
     tracker_problem: str | None = None
     storage_problem: str | None = None

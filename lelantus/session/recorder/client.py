@@ -38,7 +38,9 @@ class Recorder(Log):
     def __init__(self, tracker: TrackerSettings, screen: Screen, detector: DetectorSettings) -> None:
         self.status = Status()
         self.info: SourceInfo | None = None
-        self.can_calibrate = False
+        self.can_calibrate = self.draws_targets = False
+        """Whether the tracker has a calibration of its own, and shows it in a window of its own."""
+        self.last_event = 0
         self.looks: deque[Look] = deque(maxlen=KEPT_LOOKS)
         """Final looks, on the recording's clock."""
         self.notices: deque[Notice] = deque(maxlen=100)
@@ -89,7 +91,7 @@ class Recorder(Log):
         return self._call("latency_ms", quantile)
 
     def event(self, kind: str, /, **data: Any) -> int:
-        number = next(self._numbers)
+        number = self.last_event = next(self._numbers)
         self._send(None, "event", number, self.now_ms(), kind, data)
         return number
 
@@ -126,7 +128,7 @@ class Recorder(Log):
             self.status = replace(self.status, failure=str(error))
             self.connected.set_exception(error)
         else:
-            info, self.can_calibrate = call.result()
+            info, self.can_calibrate, self.draws_targets = call.result()
             self.info = info
             self.connected.set_result(info)
 

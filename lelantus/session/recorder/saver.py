@@ -21,7 +21,7 @@ class Saver:
     def __init__(self, writer: RecordingWriter, origin_ms: float, confirmed: int) -> None:
         self.origin_ms = origin_ms
         self.confirmed = confirmed
-        self.samples_saved = 0
+        self.samples_saved = self.commits = 0
         self.problem: str | None = None
         self._writer = writer
         self._pending: list[Item] = []
@@ -80,6 +80,7 @@ class Saver:
             return
         with self._lock:
             del self._pending[: len(items)]
+        self.commits += 1
         self.confirmed, self.problem = number, None
 
     def _rescue(self) -> str:

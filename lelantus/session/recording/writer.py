@@ -28,7 +28,7 @@ from tracker.sources.base import SourceInfo
 Item = Samples | Event | Layout | PointerMove | ShotIdentity
 
 RUN_SEPARATION_MS = 10_000.0
-"""Keeps a run's first samples, captured a little before it began, after those of the run before."""
+"""Sets a run well apart from the one before, so that no fixation or look can span both."""
 
 
 class RecordingWriter:
@@ -71,6 +71,15 @@ class RecordingWriter:
         finally:
             draft.unlink(missing_ok=True)
         return cls(path, durable)
+
+    @classmethod
+    def append(cls, path: Path, event: Event) -> None:
+        """Adds an event to the last run of a recording that nobody is writing."""
+        writer = cls(path)
+        with explaining_errors(path), closing(writer._db):
+            (writer.run,) = writer._db.execute("SELECT count(*) FROM runs").fetchone()
+            writer.write([event], event.t_ms)
+            writer.close()
 
     def begin_run(self, source: SourceInfo, host_ms: float) -> float:
         """Returns the host time at which the recording's clock reads zero, for this run."""
