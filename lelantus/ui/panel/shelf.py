@@ -33,9 +33,10 @@ class Shelf:
         self.replace(self.results.refreshed(progress) if self.results else open_results(self.path, progress))
 
     def replace(self, results: "Results") -> None:
-        if self.results and results.study is None and results.corpus is not self.results.corpus:
-            # A lone recording has no folder, so its analysis lives only in memory.
+        if self.results and results.corpus is not self.results.corpus:
+            # Where an analysis cannot be saved, as for a lone recording, it lives only there.
             results.corpus.memory.update(self.results.corpus.memory)
+            self.results.close()
         self.results, self._findings = results, None
 
     def snapshot(self, selection: "Selection | None") -> Snapshot:

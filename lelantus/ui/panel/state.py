@@ -111,9 +111,14 @@ class PanelState(QObject):
             earlier.cancel()
         self._latest[slot] = self._submit(work, finish)
 
-    def save(self, work: Callable[[], object]) -> None:
+    def save(self, work: Callable[[], object], then: Callable[[], object] = lambda: None) -> None:
         """For a quick decision. It is never dropped, even if the window closes. `changed` follows."""
-        self._submit(work, lambda future: self._deliver(future, lambda _: None, None))
+
+        def finish(future: Future[object]) -> None:
+            then()
+            self._deliver(future, lambda _: None, None)
+
+        self._submit(work, finish)
         self.update()
 
     def run(

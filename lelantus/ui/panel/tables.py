@@ -13,11 +13,11 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
-from lelantus.ui.theme import colours
-from lelantus.ui.widgets import tip
+from lelantus.ui.theme import colours, icon
+from lelantus.ui.widgets import clock_text, tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -42,6 +42,14 @@ def percent(share: float) -> str:
 
 def seconds(duration_ms: float) -> str:
     return f"{duration_ms / 1000:,.1f} s"
+
+
+def clock(duration_ms: float) -> str:
+    return clock_text(duration_ms / 1000)
+
+
+def degrees(angle_deg: float) -> str:
+    return f"{angle_deg:.2f}°"
 
 
 class Column(NamedTuple):
@@ -85,6 +93,8 @@ class FrameModel(QAbstractTableModel):
             return self._sides[index.column()] | Qt.AlignmentFlag.AlignVCenter
         if role == Role.ToolTipRole:
             return tip(text) if len(text := self.text(index.row(), index.column())) > 20 else None
+        if role == Role.DecorationRole and index.column() == 0 and "swatch" in self.frame:
+            return icon("dot", self.frame["swatch"][self.order[index.row()]])
         if role == Role.ForegroundRole and self._tones is not None:
             tone = self._tones[self.order[index.row()]]
             return QColor(getattr(colours(), tone)) if isinstance(tone, str) and tone else None
@@ -112,7 +122,10 @@ class FrameModel(QAbstractTableModel):
 
 
 class FrameTable(QTableView):
-    """Shows the named columns. A column called `tone` colours its row: muted, good, warning or bad."""
+    """Shows the named columns. A column called `tone` colours its row: muted, good, warning or bad.
+
+    One called `swatch` puts a dot of that colour before the row.
+    """
 
     picked = Signal()
     """The selection has changed."""
@@ -122,6 +135,8 @@ class FrameTable(QTableView):
     def __init__(self, columns: Mapping[str, Column | str], name: str = "", many: bool = False) -> None:
         super().__init__()
         self._columns, self.source, self._widths = columns, FrameModel(columns), list[int]()
+        self.placeholder = ""
+        """What it says while it has no rows."""
         self.setModel(self.source)
         self.setAccessibleName(name)
         self.setShowGrid(False)
@@ -189,6 +204,13 @@ class FrameTable(QTableView):
             QApplication.clipboard().setText(f"'{text}" if text[:1] in tuple("=+@") else text)
         else:
             super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.source.rowCount():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(colours().muted))
+                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.placeholder)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -1,14 +1,18 @@
 """What the panel's views have in common."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLabel, QLayout, QStackedLayout, QWidget
 
 from lelantus.ui.panel.state import PanelState
+from lelantus.ui.panel.study_actions import analyse
 from lelantus.ui.theme import LIGHT, icon
 from lelantus.ui.widgets import Button, column, frame, label, row
+
+if TYPE_CHECKING:
+    from lelantus.results.findings import Findings
 
 Result = TypeVar("Result")
 MARGIN_PX = 20
@@ -103,6 +107,47 @@ class Figure(QFrame):
     def say(self, value: object, detail: str = "") -> None:
         self.value.setText(str(value))
         self.detail.setText(detail)
+
+
+class NeedsAnalysis(PanelView):
+    """A view of the findings, which offers to analyse while there are none."""
+
+    def __init__(self, state: PanelState) -> None:
+        super().__init__(state)
+        again = Button("Analyse again", lambda: analyse(state))
+        self._outdated_text = label(wrap=True)
+        layout = row(4, self._outdated_text, again, margin=8)
+        layout.setStretchFactor(self._outdated_text, 1)
+        self.outdated = frame(layout, "tinted")
+        self.outdated.hide()
+
+    def refresh(self) -> None:
+        if (findings := self.state.findings) is None:
+            message = (
+                "An analysis learns from gaze which shots interested the participants, finds the topics in "
+                "their queries, and annotates the keyframes. It changes no recording."
+            )
+            self.show_empty(
+                "Not analysed yet", message, ("Analyse", lambda: analyse(self.state)), icon_name="tag"
+            )
+        else:
+            self.show_findings(findings)
+            self.compute(lambda: _why_outdated(findings), self._say_outdated, key="outdated")
+
+    def show_findings(self, findings: "Findings") -> None:
+        raise NotImplementedError
+
+    def _say_outdated(self, text: str) -> None:
+        self._outdated_text.setText(text)
+        self.outdated.setVisible(bool(text))
+
+
+def _why_outdated(findings: "Findings") -> str:
+    request = findings.request
+    if findings.stale:
+        return "Recordings, exclusions, corrections or judgements have changed since this analysis."
+    only = ", ".join([*request.participants, *request.topics, *request.conditions])
+    return f"This analysis covers only {only}." if only else ""
 
 
 def card(title: str, *parts: QWidget | QLayout | int | None) -> QFrame:
