@@ -4,7 +4,7 @@ Table 1's five features depend on three numbers: a shot's fixations per particip
 time, and the search time per participant. So the SVM's decision is tabulated over those three.
 """
 
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -104,7 +104,7 @@ def tabulate(svm: Classifier, gaze: Gaze) -> Table:
 
 
 @njit(cache=True, nogil=True)
-def pool_gaze(members: np.ndarray, gaze: Gaze, pool: Pool) -> tuple[int, int, float]:
+def pool_gaze(members: np.ndarray, gaze: Gaze, pool: Pool) -> tuple[Any, int, float]:
     """Put each fixated shot's totals in the pool. Returns their number, L, and the search time."""
     totals, shots = pool.totals, pool.shots
     n_shots, n_participants, search_ms = np.uint64(0), 0, 0.0
@@ -146,7 +146,7 @@ def tabulated_distance(
         before = _bilinear(early, corner, n_means, count_part, mean_part)
         after = _bilinear(late, corner, n_means, count_part, mean_part)
         total += abs(before + time_part * (after - before))
-    return total / n_shots
+    return float(total / n_shots)
 
 
 @njit(cache=True, nogil=True)
@@ -156,13 +156,13 @@ def inverse_homogeneity(mean_distance: float, a: float, b: float) -> float:
 
 
 @njit(inline="always")
-def _locate(value: float) -> tuple[int, np.float32]:
+def _locate(value: float) -> tuple[Any, np.float32]:
     bits = np.float32(value).view(np.int32)
     return bits >> CELL_BITS, np.float32(bits & (2**CELL_BITS - 1)) * np.float32(2.0**-CELL_BITS)
 
 
 @njit(inline="always")
-def _bilinear(plane: np.ndarray, corner: int, width: int, down: float, across: float) -> float:
+def _bilinear(plane: np.ndarray, corner: int, width: int, down: np.float32, across: np.float32) -> float:
     top_left, top_right = plane[np.uint64(corner)], plane[np.uint64(corner + 1)]
     bottom_left, bottom_right = plane[np.uint64(corner + width)], plane[np.uint64(corner + width + 1)]
     top = top_left + across * (top_right - top_left)

@@ -97,7 +97,9 @@ def likeliest_path(fit: Fit, linked: np.ndarray, stickiness: Stickiness) -> np.n
     scores = np.zeros(width)
     for start in range(0, n, _ROWS_PER_BLOCK):
         rows = np.arange(start, min(start + _ROWS_PER_BLOCK, n))
-        for row, emitted in zip(rows, TEMPER * stickiness.sharpness * fit.cosines(rows), strict=True):
+        for row, emitted in zip(
+            rows.tolist(), TEMPER * stickiness.sharpness * fit.cosines(rows), strict=True
+        ):
             if row and linked[row - 1]:
                 carried = scores - (scores[best[row - 1]] - bonus)
                 stayed[row] = np.packbits(carried > 0)

@@ -155,7 +155,7 @@ def _best_threshold(
     for word in range(len(occupied)):
         bits, occupied[word] = occupied[word], 0
         while bits:
-            at = 64 * word + np.int64(trailing_zeros(bits))
+            at = 64 * word + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
             bits &= bits - np.uint64(1)
             if left:
                 impurity = _impurity(left) + _impurity(total - left)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import joblib
 import numpy as np
@@ -34,7 +35,7 @@ class SentenceEncoder:
                 f"The model in {tokenizer_file.parent} is damaged. Delete that folder and fetch it again."
             ) from error
         # Version 1 of tokenizers must compile. Python 3.10 has only earlier versions, which cannot.
-        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+        self._tokenizer: Any = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """A unit row for each of one or more texts."""
