@@ -14,7 +14,8 @@ from analysis.topics.homogeneity import Classifier, Gaze, Pool, Table, new_pool,
 
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_int64, ctypes.c_int64, ctypes.c_double)
 _NO_TABLE = Table(np.zeros((0, 0, 0), np.float32), np.zeros(3, np.int32))
-_NO_GAZE = Gaze(*(np.zeros(0, kind) for kind in (np.uint32, np.uint32, np.int64, np.uint32, float)), 0)
+_NO_ROWS = np.zeros(0, np.uint32)
+_NO_GAZE = Gaze(_NO_ROWS, _NO_ROWS, np.zeros(0, np.int64), _NO_ROWS, np.zeros(0), 0)
 
 
 class GazeForest(BaseEstimator):
