@@ -1,19 +1,19 @@
 """Runs the analysis on a selection's tables, and keeps its outcome under results/."""
 
+from __future__ import annotations
+
 import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from analysis import resources
 from analysis.errors import AnalysisError
-from analysis.interest.saving import Model, load_model, model_to_dict
-from analysis.pipeline import Analysis, analyse
 from analysis.tables import SUBSESSION_COLUMNS, VIEW_COLUMNS
-from analysis.topics import KeyframeVectors
 from lelantus.errors import UserError
 from lelantus.progress import Progress
 from lelantus.results.cache import RESULTS_FOLDER, key_of, settings_key
@@ -22,6 +22,11 @@ from lelantus.results.tables import Tables
 from lelantus.search import NEAR_DUPLICATE_DISTANCE, Searcher
 from lelantus.study.files import write_atomically
 from tracker.sources.base import DataKind
+
+if TYPE_CHECKING:  # These load scikit-learn, which a study with no analysis yet need not wait for.
+    from analysis.interest.saving import Model
+    from analysis.pipeline import Analysis
+    from analysis.topics import KeyframeVectors
 
 FOLDER = "analyses"
 ANALYSIS_VERSION = 1
@@ -73,6 +78,9 @@ def run_analysis(
     download: bool,
     progress: Progress,
 ) -> tuple[Request, Analysis]:
+    from analysis.interest.saving import load_model, model_to_dict
+    from analysis.pipeline import analyse
+
     if tables.selection.everything:
         raise UserError("A selection of everything mixes excluded trials and kinds of data. Choose one kind.")
     if tables.analysed_trials.empty:
@@ -92,7 +100,7 @@ def run_analysis(
     )
     may_improve = download and not request.resources[0]
     if may_improve or (analysis := _load(tables, request)) is None:
-        keyframes, notes = _keyframes(tables) if method != "auto" else (None, [])
+        keyframes, notes = clicked_keyframes(tables) if method != "auto" else (None, [])
         analysis = analyse(
             tables.subsessions[list(SUBSESSION_COLUMNS)],
             tables.views[list(VIEW_COLUMNS)],
@@ -155,6 +163,8 @@ def _read_request(file: Path) -> Request | None:
 
 
 def _load(tables: Tables, request: Request) -> Analysis | None:
+    from analysis.pipeline import Analysis
+
     if folder := _folder(tables):
         with suppress(AnalysisError):
             return Analysis.load(folder / request.key)
@@ -171,8 +181,10 @@ def _store(tables: Tables, request: Request, analysis: Analysis) -> None:
                 shutil.rmtree(path)
 
 
-def _keyframes(tables: Tables) -> tuple[KeyframeVectors | None, list[str]]:
+def clicked_keyframes(tables: Tables) -> tuple[KeyframeVectors | None, list[str]]:
     """For the shots that were clicked, which the paper's affinity compares."""
+    from analysis.topics import KeyframeVectors
+
     if tables.collection is None:
         return None, ["Without the collection, near-duplicate keyframes do not match each other."]
     views = tables.views

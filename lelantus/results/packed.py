@@ -18,7 +18,11 @@ _STORED = {"text": "<i4", "integer": "<f8", "number": "<f8", "boolean": "?"}
 
 def stored_type(name: str) -> np.dtype:
     """`trial_row` is the row in the recording's trials."""
-    fields = [(column, _STORED[type]) for column, (type, _) in DERIVED[name].items()]
+    # Rankings have by far the most rows, and no missing number.
+    fields = [
+        (column, "<i4" if name == "rankings" else _STORED[type])
+        for column, (type, _) in DERIVED[name].items()
+    ]
     return np.dtype([("trial_row", "<i4"), *fields])
 
 

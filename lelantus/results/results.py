@@ -73,10 +73,13 @@ class Results(Tables):
 
     def latest_analysis(self) -> "Findings | None":
         """The latest for this kind of data, filtered by this selection. It may be `stale`."""
-        from lelantus.results import analyses, findings
+        from lelantus.results import analyses
 
-        latest = analyses.load_latest(self)
-        return findings.Findings(self, *latest) if latest else None
+        if (latest := analyses.load_latest(self)) is None:
+            return None
+        from lelantus.results.findings import Findings
+
+        return Findings(self, *latest)
 
     def compare_methods(
         self,

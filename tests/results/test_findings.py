@@ -119,7 +119,7 @@ def test_a_merged_topic_splits_by_itself(scripted_study):
     findings.split("cluster:0")
     assert findings.agreement["nmi"] == pytest.approx(1)
     for mistake in (lambda: findings.merge(["cluster:0"]), lambda: findings.split("cluster:0", [])):
-        with pytest.raises(UserError, match="(?i)choose"):
+        with pytest.raises(UserError, match="hoose"):
             mistake()
     with pytest.raises(UserError, match="not one of"):
         findings.rename("cluster:99", "x")

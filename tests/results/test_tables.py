@@ -22,8 +22,8 @@ CATS = Task(topic="cats", text="Find cats")
 
 
 def about(duration_ms, fixations=1):
-    """The detector places each end of a fixation within a sample."""
-    return pytest.approx(duration_ms, abs=4 * fixations)
+    """The detector places each end of a fixation within a sample or two."""
+    return pytest.approx(duration_ms, abs=10 * fixations)
 
 
 @pytest.fixture

@@ -66,7 +66,10 @@ def analyse(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Learn interest from gaze, find the topics, and annotate the shots. Scores are from held-out people."""
+    """Learn interest from gaze, find the topics, annotate the shots, and write the study's report.
+
+    Scores are from held-out people. The report goes into the study's results folder.
+    """
     from analysis.interest import saving
     from lelantus.errors import EXPECTED_ERRORS, UserError
 
@@ -80,10 +83,24 @@ def analyse(
             findings = results.analyse(method.value, clusters, model, progress=progress)
         if save_model:
             saving.save_model(findings.model, save_model)
+        report = _report(results, findings)
         if as_json:
-            print_json(findings_record(results, findings))
+            print_json(findings_record(results, findings) | {"report": report and str(report)})
         else:
             print_findings(results, findings)
+        if report:
+            say(f"The report is in {report}")
+
+
+def _report(results: "Results", findings: "Findings") -> Path | None:
+    """A lone recording has no folder for one, and a study that cannot be written to is still analysed."""
+    from lelantus.results.report import write_report
+
+    try:
+        return write_report(results, findings) if results.study else None
+    except OSError as error:
+        say(f"The report could not be written: {error}")
+        return None
 
 
 def findings_record(results: "Results", findings: "Findings") -> dict[str, Any]:
@@ -94,8 +111,8 @@ def findings_record(results: "Results", findings: "Findings") -> dict[str, Any]:
     chosen = findings.annotations[findings.annotations["chosen"]]
     columns = ["shot", "probability", "score", "submitted", "people", "dwell_ms", "verdict", "relevant"]
     topics = [
-        topic | {"annotations": _records(chosen.loc[chosen["group"] == topic["group"], columns])}
-        for topic in _records(findings.summary)
+        topic | {"annotations": records(chosen.loc[chosen["group"] == topic["group"], columns])}
+        for topic in records(findings.summary)
     ]
     return {
         "method": findings.method,
@@ -103,10 +120,10 @@ def findings_record(results: "Results", findings: "Findings") -> dict[str, Any]:
         "participants": int(results.participants["analysed"].sum()),
         "trials": len(results.analysed_trials),
         "subsessions": len(findings.subsessions),
-        **_records(pd.DataFrame([annotation_scores(chosen) | findings.agreement]))[0],
+        **records(pd.DataFrame([annotation_scores(chosen) | findings.agreement]))[0],
         "topics": topics,
-        "discovered_topics": _records(findings.topics),
-        "evaluation": _records(findings.evaluation),
+        "discovered_topics": records(findings.topics),
+        "evaluation": records(findings.evaluation),
         "notes": findings.notes,
         "problems": [problem.message for problem in results.problems],
     }
@@ -124,19 +141,19 @@ def print_findings(results: "Results", findings: "Findings") -> None:
     chosen, summary = findings.annotations[findings.annotations["chosen"]], findings.summary
     best = [", ".join(chosen["shot"][chosen["group"] == group][:BEST_SHOWN]) for group in summary["group"]]
     title = "Annotations (precision is against the judgements; unsubmitted shots are what gaze adds)"
-    _print_frame(summary.drop(columns="group").assign(best_shots=best), title)
+    print_frame(summary.drop(columns="group").assign(best_shots=best), title)
     topics = findings.topics.drop(columns=["group", "cluster"]).rename(columns={"topic": "mostly_on"})
     topics["queries"] = [", ".join(queries[:BEST_SHOWN]) for queries in topics["queries"]]
     agreement = [
         f"{name.upper()} {value:.2f}" for name, value in findings.agreement.items() if value == value
     ]
-    _print_frame(topics, ", ".join([f"Topics discovered by {findings.method}", *agreement]))
+    print_frame(topics, ", ".join([f"Topics discovered by {findings.method}", *agreement]))
     scores = ["against", "condition", "model", "average_precision", "precision", "recall", "f1", "chance"]
-    _print_frame(findings.evaluation[scores], "Interest, on held-out participants")
+    print_frame(findings.evaluation[scores], "Interest, on held-out participants")
     print(*(f"\n{note}" for note in findings.notes), sep="")
 
 
-def _print_frame(table: "pd.DataFrame", title: str) -> None:
+def print_frame(table: "pd.DataFrame", title: str) -> None:
     if len(table):
         table = table.dropna(axis=1, how="all")
         rows = table.astype(object).where(table.notna(), "").itertuples(index=False)
@@ -144,6 +161,6 @@ def _print_frame(table: "pd.DataFrame", title: str) -> None:
         print_table([name.replace("_", " ") for name in table], rows)
 
 
-def _records(table: "pd.DataFrame") -> list[dict[str, Any]]:
+def records(table: "pd.DataFrame") -> list[dict[str, Any]]:
     """With null for what is missing."""
     return json.loads(table.to_json(orient="records"))

@@ -16,7 +16,7 @@ from pydantic_core import to_json
 from lelantus.results.raw import Part
 from lelantus.spreadsheet import write_csv
 
-CHUNK_ROWS = 20_000
+CHUNK_ROWS = 5000
 
 
 def safe_rows(table: pd.DataFrame) -> list[list[str]]:
@@ -31,8 +31,10 @@ def number_lines(columns: Sequence[NDArray[np.float64]], missing: bytes = b"") -
     """Chunks of comma-separated lines, each without its last line break."""
     for start in range(0, len(columns[0]), CHUNK_ROWS):
         rows = np.column_stack([column[start : start + CHUNK_ROWS] for column in columns])
-        text = to_json(rows.tolist(), inf_nan_mode="null")[2:-2]
-        yield text.replace(b"],[", b"\n").replace(b"null", missing)
+        text = bytearray(to_json(rows.ravel().tolist(), inf_nan_mode="null")[1:-1])
+        characters = np.frombuffer(text, np.uint8)
+        characters[np.flatnonzero(characters == ord(","))[len(columns) - 1 :: len(columns)]] = ord("\n")
+        yield bytes(text).replace(b"null", missing)
 
 
 def table_chunks(table: pd.DataFrame) -> Iterator[bytes]:
