@@ -37,7 +37,7 @@ def read_judgements(path: Path, collection: Collection, topics: Sequence[str] | 
     header = file.find_header(LABEL_COLUMNS, VERDICT_COLUMN)
     complete: frozenset[str] = frozenset()
     if header is None:
-        rows = _qrels_rows(file)
+        rows = qrels_rows(file)
     else:
         table = file.table(header, ["image", "label", "relevant"])
         table = table[(table["image"] != "") & (table["label"] != "")]
@@ -111,7 +111,7 @@ def _frame(rows: list[Row], complete: frozenset[str], unknown: int) -> pd.DataFr
     return frame
 
 
-def _qrels_rows(file: TextFile) -> list[Row]:
+def qrels_rows(file: TextFile) -> list[Row]:
     """topic, 0, shot, grade. TRECVID puts a stratum before the grade, and gives -1 for unjudged shots."""
     rows = []
     for number, line in enumerate(file.lines(), start=1):
