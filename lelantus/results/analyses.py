@@ -17,6 +17,7 @@ from analysis.tables import SUBSESSION_COLUMNS, VIEW_COLUMNS
 from lelantus.errors import UserError
 from lelantus.progress import Progress
 from lelantus.results.cache import RESULTS_FOLDER, key_of, settings_key
+from lelantus.results.decisions import recording_of
 from lelantus.results.selection import Selection
 from lelantus.results.tables import Tables
 from lelantus.search import NEAR_DUPLICATE_DISTANCE, Searcher
@@ -60,10 +61,11 @@ class Request(BaseModel):
 
 
 def data_key(tables: Tables) -> str:
-    trials = tables.analysed_trials
-    people = [tables.corpus.entry(recording_id) for recording_id in trials["recording"].unique()]
-    recordings = [(entry.participant, entry.digest) for entry in people]
-    return key_of(settings_key(tables.correction), recordings, trials["trial"].tolist())
+    trials = tables.analysed_names
+    people = map(tables.corpus.entry, dict.fromkeys(map(recording_of, trials)))
+    return key_of(
+        settings_key(tables.correction), [(each.participant, each.digest) for each in people], trials
+    )
 
 
 def truth_key(truth: pd.DataFrame | None) -> str:
@@ -83,7 +85,7 @@ def run_analysis(
 
     if tables.selection.everything:
         raise UserError("A selection of everything mixes excluded trials and kinds of data. Choose one kind.")
-    if tables.analysed_trials.empty:
+    if not tables.analysed_names:
         reasons = " ".join(tables.notes)
         raise UserError(f"{tables.path}: {reasons} Run or simulate a participant, or widen the selection.")
     tables.corpus.refuse_withdrawn()

@@ -83,8 +83,9 @@ class Decisions:
                 decisions[:] = [each for each in changed if each.topic is not None]
 
 
-def recording_of(subsession: str) -> str:
-    return subsession.rpartition(":")[0]
+def recording_of(name: str) -> str:
+    """Of a trial or subsession."""
+    return name.rpartition(":")[0]
 
 
 def _without(topic: str | Members, recording_id: str) -> str | Members | None:

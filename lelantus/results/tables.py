@@ -65,6 +65,11 @@ class Tables:
     def analysed_trials(self) -> pd.DataFrame:
         return self.trials[self.trials["analysed"]].reset_index(drop=True)
 
+    @property
+    def analysed_names(self) -> list[str]:
+        """The `trial` column of `analysed_trials`, without working out the others."""
+        return self._trials.loc[self._trials["analysed"], "trial"].tolist()
+
     @cached_property
     def queries(self) -> pd.DataFrame:
         return self._table("queries")
