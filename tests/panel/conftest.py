@@ -25,3 +25,26 @@ def open_panel(qtbot):
 def panel(open_panel, simulated_study):
     """On the simulated study, which has not been analysed."""
     return open_panel(simulated_study)
+
+
+@pytest.fixture(autouse=True)
+def _offline(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+
+
+@pytest.fixture
+def analysed(open_panel, scripted_study):  # noqa: F811
+    """On three scripted participants, marked real, whose study has been analysed."""
+    return open_panel(scripted_study.path)
+
+
+@pytest.fixture
+def unscored(monkeypatch):
+    """Analyses leave out the held-out scores, which take most of their time."""
+    import pandas as pd
+
+    from analysis.interest.evaluation import EVALUATION_COLUMNS
+
+    monkeypatch.setattr(
+        "analysis.pipeline.evaluate", lambda *_, **__: pd.DataFrame(columns=list(EVALUATION_COLUMNS))
+    )

@@ -1,8 +1,8 @@
 """Opens a panel, and acts on it as a researcher does."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel, QPushButton
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QPushButton
 
 from tests.ui.driving import wait, wait_until
 
@@ -40,3 +40,27 @@ def click(panel, text, within=None):
 def words(widget):
     """All that its visible labels say."""
     return "\n".join(each.text() for each in widget.findChildren(QLabel) if each.isVisible())
+
+
+def answer(button, text=None):
+    """Answers the next modal dialog. The list that it returns then holds what the dialog said."""
+    said = []
+
+    def respond():
+        if not (dialog := QApplication.activeModalWidget()):
+            QTimer.singleShot(10, respond)
+            return
+        said.append(words(dialog))
+        if text is not None:
+            dialog.findChild(QLineEdit).setText(text)
+        buttons = {each.text().replace("&", ""): each for each in dialog.findChildren(QPushButton)}
+        buttons[button].click() if buttons[button].isEnabled() else dialog.reject()
+
+    QTimer.singleShot(0, respond)
+    return said
+
+
+def pick(table, row, modifiers=Qt.NoModifier):
+    """Clicks on a table's row."""
+    place = table.visualRect(table.model().index(row, 0)).center()
+    QTest.mouseClick(table.viewport(), Qt.LeftButton, modifiers, place)

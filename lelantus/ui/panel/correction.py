@@ -14,13 +14,13 @@ from lelantus.results import Correction, Results
 from lelantus.results.correction import MAX_DRIFT_DEG
 from lelantus.ui.forms import ModelForm
 from lelantus.ui.panel.state import PanelState
-from lelantus.ui.panel.tables import MISSING, Column, FrameTable, degrees, percent, seconds, whole
+from lelantus.ui.panel.tables import MISSING, Column, FrameTable, clock, degrees, percent, whole
 from lelantus.ui.panel.view import PanelView, card
 from lelantus.ui.theme import colours
 from lelantus.ui.widgets import Button, column, frame, label, row, set_look, set_tip
 from tracker.fixations import DetectorSettings
 
-BIN_MS, LONGEST_MS = 25, 1000
+BIN_MS, LONGEST_MS = 50, 1000
 THRESHOLDS = {"ivt": "velocity_deg_s", "idt": "dispersion_deg"}
 METHOD_NAMES = {"adaptive": "Adaptive", "ivt": "Velocity (I-VT)", "idt": "Dispersion (I-DT)"}
 DRIFT: dict[str, Column | str] = {
@@ -46,9 +46,9 @@ def measure_effect(results: Results) -> Effect:
         "Median fixation": f"{durations_ms.median():.0f} ms" if len(fixations) else MISSING,
         "Fixations on a keyframe": percent(fixations["shot"].notna().mean()),
         "Looks that count": whole(len(counted)),
-        "Dwell on keyframes": seconds(counted["dwell_ms"].sum()),
+        "Dwell on keyframes": clock(counted["dwell_ms"].sum()),
     }
-    bins = np.histogram(durations_ms, np.arange(0, LONGEST_MS + 1, BIN_MS))[0]
+    bins = np.histogram(durations_ms.round(), np.arange(0, LONGEST_MS + 1, BIN_MS))[0]
     checks = results.validations.dropna(subset="offset_x")
     sizes_deg = [
         np.hypot(*results.recording(recording_id).header.screen.to_degrees(0.5 + x, 0.5 + y))
@@ -139,8 +139,8 @@ class CorrectionView(PanelView):
         for signal in (self.own.clicked, self.detector.changed, self.looks.changed, self.offsets.changed):
             signal.connect(self._edited)
         self.status = label(look="muted", wrap=True)
-        self._apply = Button("Apply", lambda: self._derive(self._correction()), look="primary")
-        self._reset = Button("Back to as recorded", partial(self._derive, Correction()), icon_name="undo")
+        self.apply = Button("Apply", lambda: self._derive(self._correction()), look="primary")
+        self._reset = Button("Remove the correction", partial(self._derive, Correction()), icon_name="undo")
         drift = (
             f"Each validation's mean offset is taken off the gaze that follows, up to {MAX_DRIFT_DEG:.0f}°."
         )
@@ -149,14 +149,15 @@ class CorrectionView(PanelView):
             card("Fixation detector", self.own, self.detector),
             card("Looks", label(looks, "muted", wrap=True), self.looks),
             card("Drift", label(drift, "muted", wrap=True), self.offsets),
+            row(self.apply, self._reset, None),
+            self.status,
             None,
             spacing=12,
         )
         scroller = QScrollArea(widgetResizable=True)
         scroller.setWidget(frame(cards))
-        settings = frame(column(scroller, self.status, row(self._apply, self._reset, None), spacing=10))
-        settings.setFixedWidth(430)
-        return settings
+        scroller.setFixedWidth(430)
+        return scroller
 
     def _show_correction(self, correction: Correction) -> None:
         entries = self.state.results.corpus.entries
@@ -189,7 +190,7 @@ class CorrectionView(PanelView):
         self.status.setText(
             text or "Applying derives everything again, for everyone. The raw record never changes."
         )
-        self._apply.setEnabled(differs)
+        self.apply.setEnabled(differs)
         self._reset.setEnabled(applied != Correction())
 
     def _derive(self, correction: Correction) -> None:

@@ -29,7 +29,7 @@ class FilterBar(QFrame):
             box.setFixedWidth(150)
             box.setMaxVisibleItems(20)
             box.activated.connect(self._choose)
-        layout = row(12, self.title, self.marker, 4, *self.boxes.values(), self.clear, 12)
+        layout = row(20, self.title, self.marker, 4, *self.boxes.values(), self.clear, 20)
         layout.setStretchFactor(self.title, 1)
         layout.setAlignment(self.marker, Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(layout)

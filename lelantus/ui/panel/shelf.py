@@ -34,8 +34,9 @@ class Shelf:
 
     def replace(self, results: "Results") -> None:
         if self.results and results.corpus is not self.results.corpus:
-            # Where an analysis cannot be saved, as for a lone recording, it lives only there.
-            results.corpus.memory.update(self.results.corpus.memory)
+            if results.study is None:
+                # A lone recording has no folder, so its analysis lives only in memory.
+                results.corpus.memory.update(self.results.corpus.memory)
             self.results.close()
         self.results, self._findings = results, None
 

@@ -45,7 +45,7 @@ def seconds(duration_ms: float) -> str:
 
 
 def clock(duration_ms: float) -> str:
-    return clock_text(duration_ms / 1000)
+    return clock_text(round(duration_ms / 1000))
 
 
 def degrees(angle_deg: float) -> str:
@@ -69,7 +69,7 @@ class FrameModel(QAbstractTableModel):
         self.columns = [Column(each) if isinstance(each, str) else each for each in columns.values()]
         self.order = np.arange(len(frame))
         self._values = [frame[name].array for name in self.names]
-        self._tones = frame["tone"].array if "tone" in frame else None
+        self._tones = [self.frame.get(f"{name}_tone", self.frame.get("tone")) for name in self.names]
         self._sides = [
             Qt.AlignmentFlag.AlignRight if frame[name].dtype.kind in "iuf" else Qt.AlignmentFlag.AlignLeft
             for name in self.names
@@ -95,8 +95,8 @@ class FrameModel(QAbstractTableModel):
             return tip(text) if len(text := self.text(index.row(), index.column())) > 20 else None
         if role == Role.DecorationRole and index.column() == 0 and "swatch" in self.frame:
             return icon("dot", self.frame["swatch"][self.order[index.row()]])
-        if role == Role.ForegroundRole and self._tones is not None:
-            tone = self._tones[self.order[index.row()]]
+        if role == Role.ForegroundRole and (tones := self._tones[index.column()]) is not None:
+            tone = tones[self.order[index.row()]]
             return QColor(getattr(colours(), tone)) if isinstance(tone, str) and tone else None
         return None
 
@@ -124,7 +124,7 @@ class FrameModel(QAbstractTableModel):
 class FrameTable(QTableView):
     """Shows the named columns. A column called `tone` colours its row: muted, good, warning or bad.
 
-    One called `swatch` puts a dot of that colour before the row.
+    `NAME_tone` does so for one column, and `swatch` puts a dot of its colour before the row.
     """
 
     picked = Signal()
@@ -224,12 +224,13 @@ class FrameTable(QTableView):
         metrics, rows = self.fontMetrics(), range(min(self.source.rowCount(), 60))
         self._widths = [
             max(
-                round(metrics.horizontalAdvance(each.title) * 1.08) + 22,
-                *(min(WIDEST_PX, metrics.horizontalAdvance(self.source.text(row, at)) + 22) for row in rows),
+                round(metrics.horizontalAdvance(each.title) * 1.08) + 26,
+                *(min(WIDEST_PX, metrics.horizontalAdvance(self.source.text(row, at)) + 26) for row in rows),
                 0,
             )
             for at, each in enumerate(self.source.columns)
         ]
+        self._widths[0] += 24 * ("swatch" in self.source.frame)
         self._spread()
 
     def _spread(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
+from analysis.interest.paper import PaperModel
 from lelantus.collection import Collection
 from lelantus.results.findings import Findings
 from lelantus.results.summaries import counted
@@ -25,6 +26,11 @@ MOMENTS: dict[str, Column | str] = {
 }
 LEAD_MS = 500
 """The replay opens this long before the look."""
+
+
+def chance(probability: float) -> str:
+    """An estimate never reads as a certainty."""
+    return percent(min(probability, 0.99))
 
 
 def moments(findings: Findings, group: str, shot: str) -> pd.DataFrame:
@@ -103,10 +109,11 @@ class EvidencePane(QFrame):
 
     def show_annotation(self, findings: Findings, annotation: Any) -> None:
         self.picture.show_shot(self._state.collection, annotation["shot"])
-        self.chance.setText(f"{percent(annotation['probability'])} likely to be relevant")
+        outcome = "submitted" if isinstance(findings.model, PaperModel) else "relevant"
+        self.chance.setText(f"{chance(annotation['probability'])} likely to be {outcome}")
         people, dwell = counted(annotation["people"], "participant"), seconds(annotation["dwell_ms"])
-        looked = f"Noticed by {people}, for {dwell} in all."
-        self.support.setText(f"{looked} {annotation['submitted_by'] or 'Nobody'} submitted it.")
+        submitted = f"{annotation['submitted_by']}, in green below" if annotation["submitted"] else "nobody"
+        self.support.setText(f"Noticed by {people}, for {dwell} in all.\nSubmitted by {submitted}.")
         relevant = annotation["relevant"]
         self.truth.setVisible(pd.notna(relevant))
         if pd.notna(relevant):

@@ -31,6 +31,7 @@ class PrecisionBar(QWidget):
         set_tip(self.slider, "Further right keeps fewer shots, of which more should be right.")
         set_tip(self.automatic, "The model's own threshold decides.")
         set_tip(self.right, "A shot that is not judged counts as wrong.")
+        set_tip(self.added, "Annotated from gaze and clicks alone, without any submission.")
         heading = row(label("PRECISION WANTED", "caption"), None, self.automatic)
         control = frame(column(heading, self._wanted, self.slider, spacing=1, margin=13), "card")
         control.setEnabled(state.results.study is not None)
@@ -75,7 +76,7 @@ class PrecisionBar(QWidget):
         self._timer.start()
 
     def _say_wanted(self) -> None:
-        self._wanted.setText("Model's choice" if self.automatic.isChecked() else f"{self.slider.value()}%")
+        self._wanted.setText("Set by the model" if self.automatic.isChecked() else f"{self.slider.value()}%")
 
     def _save(self) -> None:
         if findings := self._state.findings:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QLayout, QTabWidget, QWidget
 from lelantus.results.findings import Findings
 from lelantus.results.selection import KIND_NOTES
 from lelantus.results.summaries import counted
-from lelantus.ui.panel.annotations.evidence import EvidencePane
+from lelantus.ui.panel.annotations.evidence import EvidencePane, chance
 from lelantus.ui.panel.annotations.precision import PrecisionBar
 from lelantus.ui.panel.annotations.scores import ScoresPage
 from lelantus.ui.panel.annotations.sheet import Sheet, make_sheet
@@ -18,7 +18,6 @@ from lelantus.ui.panel.annotations.topic_list import TopicList
 from lelantus.ui.panel.asking import ask_name
 from lelantus.ui.panel.gallery import Card, Gallery
 from lelantus.ui.panel.state import PanelState
-from lelantus.ui.panel.tables import percent
 from lelantus.ui.panel.view import NeedsAnalysis
 from lelantus.ui.widgets import Button, ElidedLabel, column, confirm, frame, label, row
 
@@ -57,7 +56,7 @@ class AnnotationsView(NeedsAnalysis):
         self.shown.addItems(SHOWN)
         self.evidence, self._title = EvidencePane(self.state, self._judge), ElidedLabel(look="heading")
         self._hint = label(KEYS, "muted")
-        self._rename = Button("", self._rename_topic, icon_name="edit", tip="Rename this topic")
+        self.rename = Button("", self._rename_topic, icon_name="edit", tip="Rename this topic")
         self.grouping.activated.connect(self.refresh)
         self.shown.activated.connect(self._show_topic)
         self.topics.currentRowChanged.connect(self._show_topic)
@@ -67,7 +66,7 @@ class AnnotationsView(NeedsAnalysis):
             self.gallery.keys[key] = partial(self._judge, verdict)
         left = frame(column(self.grouping, self.topics))
         left.setFixedWidth(184)
-        heading = row(self._title, self._rename, self.shown, 22)
+        heading = row(self._title, self.rename, self.shown, 22)
         heading.setStretchFactor(self._title, 1)
         return column(
             12, row(left, 14, column(heading, self.gallery, self._hint), self.evidence, spacing=0), spacing=0
@@ -90,7 +89,7 @@ class AnnotationsView(NeedsAnalysis):
         self.grouping.setVisible(sheet.has_study_topics)
         self.gallery.set_collection(self.state.collection)
         has_study = self.state.results.study is not None
-        for widget in (self._publish, self._rename):
+        for widget in (self._publish, self.rename):
             widget.setEnabled(has_study and len(sheet.summary) > 0)
         self._take_back.setVisible(sheet.published is not None)
         self.published.setText(
@@ -182,8 +181,8 @@ def _card(annotation: dict[Any, Any]) -> Card:
     tone, icon_name = marks.get(verdict, ("", "warning" if is_wrong else ""))
     return Card(
         annotation["shot"],
-        caption=f"{annotation['submitted_by']} submitted" if annotation["submitted"] else "Gaze only",
-        badge=percent(annotation["probability"]),
+        caption=f"{annotation['submitted_by']} submitted" if annotation["submitted"] else "Not submitted",
+        badge=chance(annotation["probability"]),
         tone=tone,
         icon_name=icon_name,
         faded=verdict == "rejected" or not (annotation["chosen"] or verdict == "accepted"),

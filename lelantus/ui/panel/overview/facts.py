@@ -9,7 +9,7 @@ from lelantus.study import Study
 from tracker.quality import QualityLimits
 
 QUALITY = ["accuracy_deg", "rms_s2s_deg", "data_loss"]
-_OVER_LIMIT = dict(zip(QUALITY, ["Poor accuracy", "Noisy", "Much gaze lost"], strict=True))
+_OVER_LIMIT = dict(zip(QUALITY, ["inaccurate", "noisy", "much gaze lost"], strict=True))
 
 
 class Facts(NamedTuple):
@@ -48,7 +48,10 @@ def gather(results: Results) -> Facts:
 
 def _with_status(table: pd.DataFrame, kind: str, limits: QualityLimits) -> pd.DataFrame:
     statuses = [_status(row, kind, limits) for _, row in table.iterrows()]
-    return table.assign(status=[text for text, _ in statuses], tone=[tone for _, tone in statuses])
+    tones = pd.Series([tone for _, tone in statuses], table.index, dtype=object)
+    plain = tones.replace("warning", "")
+    over = {f"{name}_tone": tones.where(table[name] > getattr(limits, name), plain) for name in QUALITY}
+    return table.assign(status=[text for text, _ in statuses], status_tone=tones, tone=plain, **over)
 
 
 def _status(row: pd.Series, kind: str, limits: QualityLimits) -> tuple[str, str]:
@@ -63,8 +66,8 @@ def _status(row: pd.Series, kind: str, limits: QualityLimits) -> tuple[str, str]
         for name, text in _OVER_LIMIT.items()
         if pd.notna(row[name]) and row[name] > getattr(limits, name)
     ]
-    flaws += [] if row.get("finished", True) else ["Not finished"]
-    return (", ".join(flaws).capitalize(), "warning") if flaws else ("Counted", "")
+    flaws += [] if row.get("finished", True) else ["not finished"]
+    return (f"Counted, but {', '.join(flaws)}", "warning") if flaws else ("Counted", "")
 
 
 def _by_topic(trials: pd.DataFrame, results: Results) -> pd.DataFrame:

@@ -23,6 +23,9 @@ QUALITY: Columns = {
         "Gaze lost", "{:.1%}".format, "Samples that were invalid or never came, blinks included"
     ),
 }
+STATUS = Column(
+    "Status", tip="Quality is held against the study's calibration limits. Nothing is excluded unasked."
+)
 PEOPLE: Columns = {
     "participant": "Participant",
     "started": "Began",
@@ -31,7 +34,7 @@ PEOPLE: Columns = {
     "tracker": "Tracker",
     "rate_hz": Column("Rate", "{:.0f} Hz".format),
     **QUALITY,
-    "status": "Status",
+    "status": STATUS,
 }
 TRIALS: Columns = {
     "participant": "Participant",
@@ -41,7 +44,7 @@ TRIALS: Columns = {
     "queries": "Queries",
     "shots_submitted": "Submitted",
     **QUALITY,
-    "status": "Status",
+    "status": STATUS,
 }
 TOPICS: Columns = {
     "topic": "Topic",
@@ -49,7 +52,7 @@ TOPICS: Columns = {
     "people": "Participants",
     "shots_submitted": Column("Submitted", whole, "Shots a participant, on average"),
     **QUALITY,
-    "status": "Status",
+    "status": STATUS,
 }
 EXCLUSIONS: Columns = {"participant": "Participant", "scope": "Topic", "reason": "Reason", "time": "Decided"}
 AMENDMENTS: Columns = {"time": "Made", "since": "From", "reason": "Reason", "change": "Change"}
@@ -146,7 +149,9 @@ class OverviewView(PanelView):
         self.figures["Participants"].say(
             len(people) - left_out, f"and {left_out} not counted" if left_out else "all counted"
         )
-        self.figures["Trials"].say(len(trials), f"{clock(trials['duration_ms'].sum())} of searching")
+        self.figures["Trials"].say(
+            len(trials), f"{trials['duration_ms'].sum() / 60_000:,.0f} min of searching"
+        )
         for title, name, text in (
             ("Accuracy", "accuracy_deg", degrees),
             ("Noise", "rms_s2s_deg", degrees),

@@ -19,7 +19,7 @@ METHOD_NAMES = {
 COLUMNS: dict[str, Column | str] = {
     "method": Column("Method", METHOD_NAMES.__getitem__),
     "topics": "Topics",
-    "unassigned": Column("Left over", tip="Subsessions that were given no topic"),
+    "unassigned": Column("Unassigned", tip="Subsessions that were given no topic"),
     "nmi": Column("Agreement (NMI)", tip="With the study's topics. 1 is perfect."),
     "ami": Column("Beyond chance (AMI)", tip="The same, where 0 is chance. Fairer when the counts differ."),
     "annotations": "Annotations",

@@ -108,7 +108,7 @@ class TopicMap(QWidget):
             )
             x, width_px = np.median(places[rows, 0]), painter.fontMetrics().horizontalAdvance(text) + 16
             left = np.clip(x - width_px / 2, 4, self.width() - width_px - 4)
-            above, below = np.percentile(places[rows, 1], [10, 90])
+            above, below = np.percentile(places[rows, 1], [30, 70])
             boxes = (
                 QRectF(left, np.clip(top, 2, self.height() - 24), width_px, 22)
                 for top in (above - 36, below + 14)

@@ -1,5 +1,6 @@
 """The map and the list of topics, with renaming, merging and splitting."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -28,10 +29,10 @@ TOPICS: dict[str, Column | str] = {
 SUBSESSIONS: dict[str, Column | str] = {
     "query": "Query",
     "participant": "Participant",
-    "topic": "Was asked for",
+    "topic": "Study's topic",
     "duration_ms": Column("Lasted", clock),
 }
-MAP_CAPTION = "Each dot is a subsession: one typed query and what followed. Similar ones lie together."
+MAP_CAPTION = "Each dot is a subsession: one typed query and what followed. Grey ones fit no topic."
 
 
 class Clustering(NamedTuple):
@@ -44,10 +45,9 @@ class Clustering(NamedTuple):
 
 
 def read_clustering(findings: Findings) -> Clustering:
+    findings = findings.within(findings.tables)  # Its own copy, as a merge renumbers the topics in it.
     topics, subsessions, agreement = findings.topics, findings.subsessions, findings.agreement
     summary = f"{counted(len(topics), 'topic')} in {counted(len(subsessions), 'subsession')}"
-    if left_over := int((subsessions["cluster"] < 0).sum()):
-        summary += f", {left_over} left over"
     notes = list(findings.analysis.topics.notes)
     if pd.notna(agreement["nmi"]):
         notes.insert(
@@ -139,6 +139,8 @@ class TopicsView(NeedsAnalysis):
         self.notes.setText("\n".join(clustering.notes))
         self.map.set_subsessions(clustering.subsessions)
         self.topics.set_frame(clustering.topics, key="label")
+        self.topics.fit_rows(8)
+        self.content.setEnabled(True)
 
     def _show_members(self) -> None:
         if self.clustering:
@@ -182,8 +184,7 @@ class TopicsView(NeedsAnalysis):
 
     def _merge_topics(self) -> None:
         if self.clustering:
-            self.state.save(partial(self.clustering.findings.merge, self.topics.selected()["group"].tolist()))
-            self.topics.clearSelection()
+            self._regroup(partial(self.clustering.findings.merge, self.topics.selected()["group"].tolist()))
 
     def _split_topic(self) -> None:
         if self.clustering:
@@ -191,12 +192,17 @@ class TopicsView(NeedsAnalysis):
                 self.topics.selected()["group"].iloc[0],
                 self.subsessions.selected()["subsession"],
             )
-            self.state.save(partial(self.clustering.findings.split, group, leaving.tolist() or None))
-            self.topics.clearSelection()
+            self._regroup(partial(self.clustering.findings.split, group, leaving.tolist() or None))
 
     def _undo_regrouping(self) -> None:
         if self.clustering:
-            self.state.save(self.clustering.findings.undo_regrouping)
+            self._regroup(self.clustering.findings.undo_regrouping)
+
+    def _regroup(self, change: Callable[[], None]) -> None:
+        """Topics are numbered anew, so the old list must not be acted on meanwhile."""
+        self.topics.clearSelection()
+        self.content.setEnabled(False)
+        self.state.save(change)
 
     def _replay(self, subsession: pd.Series) -> None:
         self.state.show_moment(subsession["recording"], subsession["start_ms"])
