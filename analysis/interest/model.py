@@ -6,8 +6,8 @@ from scipy.special import expit, logit
 from sklearn.base import BaseEstimator
 
 from analysis.interest.features import ACTION_FEATURES, FEATURES, fit_scaling, standard_features
-from analysis.interest.logistic import Examples, fit_cautiously
-from analysis.interest.pooling import blocks_of, fit_pooling, shot_context, tally_lone_looks, tally_shots
+from analysis.interest.logistic import Examples, fit_cautiously, fit_logistic
+from analysis.interest.pooling import blocks_of, fit_pooling, tally_shots
 from analysis.interest.searches import Searches
 from analysis.metrics import best_f1_threshold
 from analysis.tables import check_views
@@ -16,11 +16,14 @@ from analysis.tables import check_views
 # 0, and must earn its weight on groups that it was not fitted to.
 _PRIOR = {"constant": (-2.0, 0.1), "attention": (1.0, 1.0), "clicked": (1.5, 1.0), "played": (1.0, 1.0)}
 _PRIOR_WEIGHTS = np.array([_PRIOR.get(name, (0.0, np.nan)) for name in ["constant", *FEATURES]])
+_CROWD_PRIOR = np.array([(0.0, 0.1), (1.0, 3.0), (0.5, 3.0)])
+"""Likewise, for the columns of `_crowd_design`."""
 _ENOUGH_EXAMPLES = 10
+_BRIEFEST_MS = 50
 
 
 class InterestModel(BaseEstimator):
-    """Two logistic stages: one person's interest in a tile, then a shot's relevance from everyone's looks.
+    """Logistic stages: one person's interest in a tile, then a shot's relevance from everyone's looks.
 
     Fitting is deterministic, and works on any study. `trained_` says that there were submissions to learn
     from, and `calibrated_` that enough of them were of shots that a second person noticed.
@@ -46,12 +49,12 @@ class InterestModel(BaseEstimator):
 
         pooling = fit_pooling(searches, self._look_features(searches, features))
         self.gaze_weights_, self.verdict_weights_, self.agreement_, confirmed = pooling
-        self.context_ = shot_context(searches).sum(axis=0) / max(len(searches.shots), 1)
         self.calibrated_ = confirmed >= _ENOUGH_EXAMPLES
-        return self.fit_threshold(searches)
+        return self.fit_crowd(searches)
 
-    def fit_threshold(self, searches: Searches) -> "InterestModel":
-        """Sets where `predict_submissions` says yes, for the best F1 on these groups."""
+    def fit_crowd(self, searches: Searches) -> "InterestModel":
+        """Learns how gaze adds up in groups like these, and where `predict_submissions` has the best F1."""
+        self.crowd_weights_ = self._crowd_weights(searches)
         fixated = searches.shots["fixation_count"].to_numpy() > 0
         chance = self._anyone_submits(searches)[fixated]
         best = best_f1_threshold(searches.shots["submitted_by"][fixated] > 0, chance)
@@ -64,11 +67,7 @@ class InterestModel(BaseEstimator):
         One page is enough, and `submitted` is not read. Earlier pages of the same person give a better
         baseline of their habits. Without a `participant` column the views are taken as one person's.
         """
-        views = _checked_pages(views)
-        features = self._features(views)
-        tally = tally_lone_looks(self._with_first_stage(features), self.context_)
-        relevant = expit(tally.gaze_design() @ self.gaze_weights_) * _has_evidence(views)
-        return np.maximum(relevant, self._first_stage(views, features))
+        return self._relevance(self.submission_chance(views))
 
     def submission_chance(self, views: pd.DataFrame) -> np.ndarray:
         """The first stage: for each view, the chance that this person submits the shot."""
@@ -80,15 +79,11 @@ class InterestModel(BaseEstimator):
 
         Submissions count as evidence where there are any. `passes` is a probability of a half or more.
         """
-        tally = tally_shots(searches, self._look_features(searches, self._features(searches.views)))
-        if tally.submitted.any():
+        if searches.shots["submitted_by"].any():
+            tally = tally_shots(searches, self._look_features(searches, self._features(searches.views)))
             score = tally.verdict_design(self.gaze_weights_) @ self.verdict_weights_
         else:
-            # Where people submitted all that they noticed, the second stage had no relevant shot to learn
-            # from. A shot is still at least as likely to be relevant as those shown it were to submit it.
-            submitters = self._look_chances(searches).groupby(searches.looks["shot_row"]).sum()
-            at_least = submitters.to_numpy(float) / searches.shots["shown_to"].to_numpy(float)
-            score = np.maximum(tally.gaze_design() @ self.gaze_weights_, logit(at_least.clip(1e-9, 1 - 1e-9)))
+            score = logit(self._relevance(self._share_submitting(searches)).clip(1e-9, 1 - 1e-9))
         return pd.DataFrame({"score": score, "probability": expit(score), "passes": score >= 0})
 
     def predict_submissions(self, searches: Searches) -> pd.DataFrame:
@@ -103,22 +98,52 @@ class InterestModel(BaseEstimator):
     def _first_stage(self, views: pd.DataFrame, features: np.ndarray) -> np.ndarray:
         return expit(self.weights_[0] + features @ self.weights_[1:]) * _has_evidence(views)
 
-    def _look_chances(self, searches: Searches) -> pd.Series:
-        """For each of `searches.looks`: the first stage's chance at that person's best view of the shot."""
-        chances = pd.Series(self._first_stage(searches.views, self._features(searches.views)))
-        return chances.groupby(searches.look_of_view).max().drop(-1, errors="ignore")
+    def _relevance(self, submission_chance: np.ndarray) -> np.ndarray:
+        """About that chance over the chance of submitting a relevant shot, but never above 1."""
+        return 1 - (1 - submission_chance) ** (1 / self.agreement_)
+
+    def _crowd_design(self, searches: Searches) -> np.ndarray:
+        """For each of `searches.shots`: 1, the first stage's mean verdict, and everyone's dwell.
+
+        The first stage sees one look at a time. Dwell adds up over all the queries that brought a shot back.
+        """
+        shots, views = searches.shots, searches.views
+        chances = pd.Series(self._first_stage(views, self._features(views)))
+        best = chances.groupby(searches.look_of_view).max().drop(-1, errors="ignore")
+        share = best.groupby(searches.looks["shot_row"]).mean().to_numpy(float)
+        dwell = _relative_dwell(shots["dwell_ms"], shots["group"].to_numpy())
+        return np.c_[np.ones(len(shots)), logit(share.clip(1e-4, 1 - 1e-4)), dwell]
+
+    def _crowd_weights(self, searches: Searches) -> np.ndarray:
+        submitters = searches.views.loc[searches.views["submitted"], "participant"]
+        searches = searches.select(searches.subsessions["participant"].isin(submitters))
+        design, shots = self._crowd_design(searches), searches.shots
+        share = shots["submitted_by"].to_numpy(float) / shots["people"].to_numpy(float)
+        labels = np.repeat([True, False], len(share))
+        examples = Examples(np.r_[design, design], labels, np.r_[share, 1 - share], np.zeros(len(labels)))
+        return fit_logistic(examples, *_CROWD_PRIOR.T)
+
+    def _share_submitting(self, searches: Searches) -> np.ndarray:
+        """Of the people who noticed each shot, judging by gaze and clicks alone."""
+        return expit(self._crowd_design(searches) @ self.crowd_weights_)
 
     def _anyone_submits(self, searches: Searches) -> np.ndarray:
-        return 1 - (1 - self._look_chances(searches)).groupby(searches.looks["shot_row"]).prod().to_numpy()
-
-    def _with_first_stage(self, features: np.ndarray) -> np.ndarray:
-        return np.c_[features @ self.weights_[1:] / self.spread_, features]
+        return 1 - (1 - self._share_submitting(searches)) ** searches.shots["people"].to_numpy(float)
 
     def _look_features(self, searches: Searches, features: np.ndarray) -> np.ndarray:
-        """For each of `searches.looks`: the first stage's verdict, then the features, averaged over views."""
+        """For each of `searches.looks`: the first stage's verdict, its total dwell, its mean features."""
         rows = searches.noticed & (searches.look_of_view >= 0)
-        values = self._with_first_stage(features[rows])
-        return pd.DataFrame(values).groupby(searches.look_of_view[rows]).mean().to_numpy()
+        looks = searches.look_of_view[rows]
+        means = pd.DataFrame(features[rows]).groupby(looks).mean().to_numpy()
+        people = searches.views["participant"][rows].groupby(looks).first().to_numpy()
+        dwell = _relative_dwell(searches.views["dwell_ms"][rows].groupby(looks).sum(), people)
+        return np.c_[means @ self.weights_[1:] / self.spread_, dwell, means]
+
+
+def _relative_dwell(dwell_ms: pd.Series, sets: np.ndarray) -> np.ndarray:
+    """The logarithm of each over the mean of its set."""
+    dwell_ms = dwell_ms.clip(lower=_BRIEFEST_MS).astype(float)
+    return np.log((dwell_ms / dwell_ms.groupby(sets).transform("mean")).to_numpy())
 
 
 def page_interest(views: pd.DataFrame, model: InterestModel | None = None) -> np.ndarray:

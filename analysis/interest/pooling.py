@@ -19,7 +19,8 @@ POOLED_FEATURES = {
     "constant": (-1.5, 0.3),
     "reach": (0.3, 3.0),
     "notice_rate": (0.3, 3.0),
-    "interest": (2.0, 1.0),
+    "interest": (1.0, 1.0),
+    "dwell": (1.0, 1.0),
 }
 _CORRECTION_PRIOR = (0.0, np.nan)
 VERDICT_FEATURES = {
@@ -62,15 +63,9 @@ class Tally:
         )
 
 
-def tally_lone_looks(look_features: np.ndarray, context: np.ndarray) -> Tally:
-    """Each look as a shot of its own, of which nothing else is known."""
-    ones = np.ones(len(look_features))
-    return Tally(np.tile(context, (len(ones), 1)), look_features, ones, 0 * ones, 0 * ones)
-
-
 def tally_shots(searches: Searches, look_features: np.ndarray) -> Tally:
     """A row for each of `searches.shots`, from everyone."""
-    return _tally(shot_context(searches), _totals(searches, _contributions(searches, look_features)))
+    return _tally(_shot_context(searches), _totals(searches, _contributions(searches, look_features)))
 
 
 def fit_pooling(searches: Searches, look_features: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, int]:
@@ -80,7 +75,7 @@ def fit_pooling(searches: Searches, look_features: np.ndarray) -> tuple[np.ndarr
     people = searches.shots["people"].to_numpy()[shot_rows]
     usable = (people > 1) & searches.looks["submits"].to_numpy()
     shot_rows, people, labels = shot_rows[usable], people[usable], own[usable, -1] > 0
-    others = _tally(shot_context(searches)[shot_rows], _totals(searches, own)[shot_rows] - own[usable])
+    others = _tally(_shot_context(searches)[shot_rows], _totals(searches, own)[shot_rows] - own[usable])
     agreement = _agreement(labels, others.submitted)
     slip_rate = min(_slip_rate(labels, others), agreement / 2)
     # A shot counts the same however many people noticed it.
@@ -89,7 +84,7 @@ def fit_pooling(searches: Searches, look_features: np.ndarray) -> tuple[np.ndarr
     # Submitters' gaze is left out, and so are relevant shots that all the others submitted: this offset.
     offsets = np.log1p(-(agreement ** (people - 1)))
     examples = Examples(others.gaze_design(), labels, weights, offsets, slip_rate, agreement)
-    prior = np.array([*POOLED_FEATURES.values(), *[_CORRECTION_PRIOR] * (look_features.shape[1] - 1)])
+    prior = np.array([*POOLED_FEATURES.values(), *[_CORRECTION_PRIOR] * (look_features.shape[1] - 2)])
     seen = others.unsubmitted > 0
     blocks = blocks_of(searches.shots)[shot_rows]
     gaze_weights = fit_cautiously(examples[seen], prior[:, 0], prior[:, 1], blocks[seen])
@@ -128,7 +123,7 @@ def _slip_rate(labels: np.ndarray, others: Tally) -> float:
     return float(labels[dull].sum() / (dull.sum() + _USUAL_AGREEMENT_LOOKS))
 
 
-def shot_context(searches: Searches) -> np.ndarray:
+def _shot_context(searches: Searches) -> np.ndarray:
     shots = searches.shots
     return np.log(shots[["people"]].to_numpy(float) / shots[["searchers", "shown_to"]].to_numpy(float))
 

@@ -21,7 +21,7 @@ _SHAPES: dict[str, dict[str, tuple[int, ...]]] = {
         **dict.fromkeys(["means", "scales"], (len(GAZE_FEATURES),)),
         "weights": (1 + len(FEATURES),),
         "gaze_weights": (len(POOLED_FEATURES) + len(FEATURES),),
-        "context": (2,),
+        "crowd_weights": (3,),
         "verdict_weights": (len(VERDICT_FEATURES),),
         **dict.fromkeys(["spread", "agreement", "submission_threshold", "trained", "calibrated"], ()),
     },

@@ -1,5 +1,6 @@
 import numpy as np
 
+from lelantus.results import open_results
 from lelantus.session.timeline import read_trials
 from lelantus.study import Study
 
@@ -54,3 +55,12 @@ def test_without_judgements_the_simulation_says_what_it_needs(lelantus, demo_col
     outcome = lelantus("study", "simulate", tmp_path)
     assert outcome.code == 1 and "--qrels" in outcome.err
     assert Study(tmp_path).recordings() == []
+
+
+def test_on_recordings_the_default_ranks_at_least_as_well_as_the_baselines(simulated_study):
+    with open_results(simulated_study) as results:
+        scores = results.analyse(download=False).evaluation.query(
+            "against == 'truth' and condition == 'all fixations'"
+        )
+    precision = scores.set_index("model")["average_precision"]
+    assert precision["default"] > max(precision["paper's SVM"], precision["dwell threshold"]) - 0.03

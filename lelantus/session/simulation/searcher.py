@@ -48,7 +48,12 @@ class Habits:
 
     @classmethod
     def draw(cls, random: np.random.Generator) -> "Habits":
-        return cls(random.lognormal(0, 0.15), random.uniform(0.4, 0.75), random.uniform(0.15, 0.45))
+        return cls(random.lognormal(0, 0.15), random.uniform(0.3, 0.6), random.uniform(0.15, 0.45))
+
+
+def _trait(shot: str) -> float:
+    """Between 0 and 1, and the same for every searcher."""
+    return zlib.crc32(shot.encode()) / 2**32
 
 
 class _TimeIsUp(Exception):
@@ -147,11 +152,13 @@ class SimulatedSearcher:
             return None
         if shot in self._relevant:
             return "relevant" if self._random.random() > MISS_CHANCE else None
-        striking = zlib.crc32(shot.encode()) / 2**32 < STRIKING_SHARE
+        striking = _trait(shot) < STRIKING_SHARE
         return "striking" if striking and self._random.random() < LINGER_CHANCE else None
 
     def _judge(self, tile: Tile, rect: Rect, appeal: str) -> None:
-        chance = self._habits.submit_chance if appeal == "relevant" else MISTAKEN_SUBMISSION_CHANCE
+        # Some relevant shots are plain to everybody, and some leave everybody in doubt.
+        chance = self._habits.submit_chance * 2 * _trait(tile.shot)
+        chance = chance if appeal == "relevant" else MISTAKEN_SUBMISSION_CHANCE
         # Having decided against a shot, a person seldom changes their mind.
         if self._random.random() > chance * (0.15 if tile.shot in self._passed_over else 1):
             self._passed_over.add(tile.shot)
