@@ -1,6 +1,7 @@
 """Thin commands over the same calls that the windows make."""
 
 import importlib
+import io
 import pkgutil
 import sys
 
@@ -13,6 +14,9 @@ for _module in pkgutil.iter_modules(commands.__path__):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(arguments, prog_name="lelantus")
     except EXPECTED_ERRORS as error:

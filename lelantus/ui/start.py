@@ -89,7 +89,7 @@ class StartWindow(QWidget):
 
         designer, saved = present(DesignerWindow()), list[Path]()
         designer.saved.connect(saved.append)
-        designer.destroyed.connect(lambda: saved and self.open(saved[-1]))
+        designer.destroyed.connect(lambda: self.open(saved[-1]) if saved else None)
 
     def _demo(self) -> None:
         folder = user_data_path("lelantus", appauthor=False) / "demo"

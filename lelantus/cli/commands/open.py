@@ -58,7 +58,7 @@ def open_path(
     from lelantus.ui.search.window import SearchWindow
 
     settings = _tracker_settings(
-        name=tracker.lower(), address=address, stream=stream, host=host, file=replay and str(replay)
+        name=tracker.lower(), address=address, stream=stream, host=host, file=str(replay) if replay else None
     )
     path = _ingested(path) if opening.is_media_folder(path) else path
     application()

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QScreen
@@ -63,8 +64,8 @@ class GazeLink(QObject):
         self._pointer: QPointF | None = None
         self._unlogged_panes: set[QObject] = set()
         for view in (page.results, page.basket, page.examples):
-            view.about_to_paint.connect(lambda view=view: view in self._unlogged_panes and self._log_layout())
-            view.painted.connect(lambda view=view: self._note_paint(view))
+            view.about_to_paint.connect(partial(self._log_if_unlogged, view))
+            view.painted.connect(partial(self._note_paint, view))
         window.winId()
         window.windowHandle().installEventFilter(self)
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -117,6 +118,10 @@ class GazeLink(QObject):
             shot, action = self._page.target_at(self._page.mapFrom(self._window, position.toPoint()))
             x, y = self._to_screen(position)
             session.log.event("click", x=x, y=y, shot=shot, action=action)
+
+    def _log_if_unlogged(self, view: QObject) -> None:
+        if view in self._unlogged_panes:
+            self._log_layout()
 
     def _note_paint(self, view: QObject) -> None:
         """Panes painted in one pass make one layout, which bears the time of the last."""

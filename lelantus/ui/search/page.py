@@ -155,14 +155,14 @@ class SearchPage(QWidget):
         self.forward = Button("", partial(self._go, 1), icon_name="forward", tip="Forward (Alt+Right)")
         browse = Button("", partial(self._search, "browse"), icon_name="grid", tip="Browse all shots")
         self.heading, self._count = ElidedLabel(look="heading"), label(look="muted")
-        self.tile_size = QSlider(
-            Qt.Orientation.Horizontal, minimum=MIN_TILE_PX, maximum=MAX_TILE_PX, pageStep=TILE_STEP_PX
-        )
+        self.tile_size = QSlider(Qt.Orientation.Horizontal)
+        self.tile_size.setRange(MIN_TILE_PX, MAX_TILE_PX)
+        self.tile_size.setPageStep(TILE_STEP_PX)
         self.tile_size.setFixedWidth(96)
         self.tile_size.setToolTip("Tile size")
         self.tile_size.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tile_size.valueChanged.connect(
-            lambda tile_px: self.session and self.session.resize_tiles(tile_px)
+            lambda tile_px: self.session.resize_tiles(tile_px) if self.session else None
         )
         keys = Button("", self._toggle_help, icon_name="help", tip="Keys (F1)")
         self.tools = row(

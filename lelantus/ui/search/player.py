@@ -66,7 +66,8 @@ class Player(QFrame):
         self._sound_pending = False
         self._title, self._time = ElidedLabel(look="heading"), label(look="muted")
         self._toggle = Button("", self._play_or_pause, icon_name="pause", tip="Play or pause (Space)")
-        self._slider = QSlider(Qt.Orientation.Horizontal, pageStep=SEEK_STEP_S * 1000)
+        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider.setPageStep(SEEK_STEP_S * 1000)
         self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._slider.actionTriggered.connect(lambda: self._seek(self._slider.sliderPosition() / 1000))
         self._controls = frame(row(self._toggle, self._slider, self._time, 4))
