@@ -1,17 +1,22 @@
 """Redraws a logged layout, for replay and the experimenter's console."""
 
+import math
 from collections.abc import Callable, Container
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 
+from lelantus.session.geometry import SCROLLBAR_PX, TOOLBAR_PX
 from lelantus.session.panes import pane_grid
 from lelantus.ui.search.cards import LEFT_MIDDLE, CardState, paint_card
+from lelantus.ui.search.sidebar import LAST_SECONDS
 from lelantus.ui.theme import colours, icon
 from lelantus.ui.thumbnails import Thumbnail
+from lelantus.ui.widgets import clock_text
 from tracker.layouts import Layout, Pane, Tile
 
 CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+CAPTION_PX = 11
 ON_SIDEBAR = {"sidebar", "search", "topic", "examples", "basket_heading", "basket"}
 
 
@@ -30,6 +35,7 @@ def paint_layout(
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
         painter.fillRect(area, QColor(colours().surface if pane.name in ON_SIDEBAR else colours().window))
         _paint_text(painter, pane, area)
+        _paint_scrollbar(painter, pane, area)
         painter.translate(pane.rect.x, pane.rect.y - pane.scroll_px)
         _paint_tiles(painter, pane, thumbnail_of, submitted)
         painter.restore()
@@ -39,7 +45,7 @@ def paint_layout(
 def _paint_tiles(
     painter: QPainter, pane: Pane, thumbnail_of: Callable[[Tile], Thumbnail | None], submitted: Container[str]
 ) -> None:
-    _set_font(painter, 13)
+    set_font(painter, 13)
     grid = pane_grid(pane)
     if not grid:
         for tile in pane.tiles:
@@ -53,35 +59,90 @@ def _paint_tiles(
         paint_card(painter, grid, index, shown and thumbnail_of(shown), shown and shown.rect, state)
 
 
-def _paint_text(painter: QPainter, pane: Pane, area: QRectF) -> None:
-    theme, text = colours(), pane.details.get("text", "")
-    box = {"search": theme.window, "topic": theme.accent_soft}.get(pane.name)
-    if box or not pane.details:
-        painter.setPen(QColor(theme.border))
-        painter.setBrush(QColor(box or theme.surface))
-        painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 10 if box else 0, 10 if box else 0)
-    painter.setPen(QColor(theme.text))
-    _set_font(painter, 15, bold=pane.name in ("sidebar", "toolbar"))
-    if pane.name == "sidebar":
-        icon("logo").paint(painter, int(area.x()) + 16, int(area.y()) + 17, 26, 26)
-        painter.drawText(QRectF(area.x() + 50, area.y(), 200, 60), LEFT_MIDDLE, "Lelantus")
-    elif pane.name == "topic":
-        painter.drawText(
-            area.adjusted(12, 12, -12, -12), LEFT_MIDDLE | Qt.TextFlag.TextWordWrap, text or "Free search"
-        )
-    elif pane.name in ("search", "toolbar", "basket_heading"):
-        painter.drawText(
-            area.adjusted(0 if pane.name == "basket_heading" else 14, 0, 0, 0), LEFT_MIDDLE, text
-        )
-    elif not pane.tiles:
-        painter.setPen(QColor(theme.muted))
-        painter.drawText(
-            area.adjusted(24, 0, -24, 0), CENTRED, text if pane.details else "Not a page of results"
-        )
+def paint_countdown(painter: QPainter, layout: Layout, used_ms: float, duration_s: float | None) -> None:
+    """The clock on the topic's card, which is no part of a layout since it changes all the time."""
+    topic = next((pane.rect for pane in layout.panes if pane.name == "topic"), None)
+    if topic is None:
+        return
+    theme, area = colours(), QRectF(*topic).adjusted(12, 12, -12, -12)
+    left_s = None if duration_s is None else max(0.0, duration_s - used_ms / 1000)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    set_font(painter, 15, bold=True)
+    painter.setPen(QColor(theme.warning if left_s is not None and left_s < LAST_SECONDS else theme.text))
+    text = clock_text(used_ms / 1000 if left_s is None else math.ceil(left_s))
+    painter.drawText(area, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop, text)
+    if left_s is not None and duration_s:
+        painter.setPen(Qt.PenStyle.NoPen)
+        for colour, share in ((theme.border, 1.0), (theme.accent, left_s / duration_s)):
+            painter.setBrush(QColor(colour))
+            painter.drawRoundedRect(QRectF(area.x(), area.bottom() - 6, area.width() * share, 6), 3, 3)
+    painter.restore()
 
 
-def _set_font(painter: QPainter, size_px: int, bold: bool = False) -> None:
+def set_font(painter: QPainter, size_px: int, bold: bool = False) -> None:
     font = painter.font()
     font.setPixelSize(size_px)
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     painter.setFont(font)
+
+
+def _paint_scrollbar(painter: QPainter, pane: Pane, area: QRectF) -> None:
+    grid = pane_grid(pane)
+    if grid and grid.max_scroll_px:
+        length_px = max(36.0, area.height() ** 2 / (area.height() + grid.max_scroll_px))
+        top_px = area.y() + (area.height() - length_px) * pane.scroll_px / grid.max_scroll_px
+        handle = QRectF(area.right() - SCROLLBAR_PX, top_px, SCROLLBAR_PX, length_px)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours().border))
+        painter.drawRoundedRect(handle.adjusted(2, 2, -2, -2), 4, 4)
+
+
+def _paint_box(painter: QPainter, area: QRectF, colour: str, outline: str, radius_px: int) -> None:
+    painter.setPen(QColor(outline))
+    painter.setBrush(QColor(colour))
+    painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), radius_px, radius_px)
+
+
+def _paint_words(painter: QPainter, area: QRectF, text: str, size_px: int, bold: bool = False) -> None:
+    set_font(painter, size_px, bold)
+    painter.setPen(QColor(colours().muted if size_px == CAPTION_PX else colours().text))
+    painter.drawText(area, LEFT_MIDDLE, text)
+
+
+def _paint_icon(painter: QPainter, name: str, x: float, middle_y: float, size_px: int = 18) -> None:
+    icon(name).paint(painter, round(x), round(middle_y - size_px / 2), size_px, size_px)
+
+
+def _paint_text(painter: QPainter, pane: Pane, area: QRectF) -> None:
+    theme, text, middle_y = colours(), pane.details.get("text", ""), area.center().y()
+    if pane.name == "sidebar":
+        painter.fillRect(QRectF(area.right() - 1, area.y(), 1, area.height()), QColor(theme.border))
+        _paint_icon(painter, "logo", area.x() + 16, area.y() + TOOLBAR_PX / 2, 26)
+        _paint_words(painter, QRectF(area.x() + 50, area.y(), 200, TOOLBAR_PX), "Lelantus", 15, bold=True)
+    elif pane.name == "toolbar":
+        painter.fillRect(QRectF(area.x(), area.bottom() - 1, area.width(), 1), QColor(theme.border))
+        for place, name in enumerate(("back", "forward", "grid")):
+            _paint_icon(painter, name, area.x() + 22 + 40 * place, middle_y)
+        _paint_words(painter, area.adjusted(140, 0, 0, 0), text, 15, bold=True)
+    elif pane.name == "search":
+        _paint_box(painter, area, theme.window, theme.border, 10)
+        _paint_icon(painter, "search", area.x() + 8, middle_y, 16)
+        _paint_words(painter, area.adjusted(37, 0, -8, 0), text, 14)
+    elif pane.name == "topic":
+        _paint_box(painter, area, theme.accent_soft, theme.accent_soft, 10)
+        caption = QRectF(area.x() + 12, area.y() + 12, 200, 19)
+        _paint_words(painter, caption, "TOPIC" if text else "FREE SEARCH", CAPTION_PX, bold=True)
+        set_font(painter, 15)
+        painter.setPen(QColor(theme.text))
+        painter.drawText(area.adjusted(12, 36, -12, -20), Qt.TextFlag.TextWordWrap, text)
+    elif pane.name == "basket_heading":
+        _paint_words(painter, area, text.upper(), CAPTION_PX, bold=True)
+    else:
+        if not pane.details:
+            _paint_box(painter, area, theme.surface, theme.border, 0)
+        if not pane.tiles:
+            set_font(painter, 22 if pane.name == "curtain" else 15)
+            painter.setPen(QColor(theme.muted))
+            words = text if pane.details else "Not a page of results"
+            painter.drawText(area.adjusted(24, 0, -24, 0), CENTRED, words)

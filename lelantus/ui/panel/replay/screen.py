@@ -1,0 +1,202 @@
+"""Paints a frame of a replay, for the window, a picture or a video."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from lelantus.results.replay import RECENT_CLICKS_MS, RECENT_FIXATIONS_MS, Frame, Replay
+from lelantus.session.geometry import fit
+from lelantus.session.panes import pane_grid
+from lelantus.ui.panel.replay.pictures import painted
+from lelantus.ui.search.gaze_link import GAZE_COLOUR, paint_gaze
+from lelantus.ui.search.layout_painter import CENTRED, paint_countdown, paint_layout, set_font
+from lelantus.ui.theme import colours
+from lelantus.ui.thumbnails import Loader, Thumbnail, Thumbnails, load_image_file
+from tracker.layouts import Layout, Placement, Rect, Tile
+
+ARROW = [(0, 0), (0, 17), (4.2, 13.2), (7, 19.5), (9.8, 18.3), (7.1, 12.2), (12.5, 12.2)]
+LOOK_AHEAD_MS = (400, 800, 1500)
+
+
+@dataclass(frozen=True)
+class Overlays:
+    gaze: bool = True
+    fixations: bool = True
+    pointer: bool = True
+
+
+def tile_loader(replay: Replay, keyframes: Loader) -> Loader:
+    """Loads by `picture_name`."""
+
+    def load(name: str) -> Thumbnail:
+        role, _, shot = name.partition(" ")
+        if role != "example":
+            return keyframes(shot)
+        path = replay.example_file(shot)
+        return load_image_file(str(path)) if path else Thumbnail(QImage())
+
+    return load
+
+
+def picture_name(tile: Tile) -> str:
+    return f"{'example' if tile.role == 'example' else 'shot'} {tile.shot}"
+
+
+def placement_of(replay: Replay, layout: Layout | None) -> Placement:
+    size_px = replay.screen.width_px, replay.screen.height_px
+    return layout.placement if layout else Placement(Rect(0, 0, *size_px), *size_px)
+
+
+class FramePainter:
+    """The window changes far less often than gaze, so its picture is kept until it does."""
+
+    def __init__(self, replay: Replay, thumbnail_of: Callable[[Tile], Thumbnail | None]) -> None:
+        self._replay, self._thumbnail_of = replay, thumbnail_of
+        self._kept: tuple[object, QImage] = (None, QImage())
+
+    def forget(self) -> None:
+        self._kept = (None, QImage())
+
+    def place(self, area: QRect, frame: Frame) -> QRect:
+        """Where the recorded window goes."""
+        window = placement_of(self._replay, frame.layout).window
+        box = Rect(area.x(), area.y(), area.width(), area.height())
+        return QRect(*map(int, fit(box, window.width / window.height)))
+
+    def paint(self, painter: QPainter, area: QRect, frame: Frame, overlays: Overlays) -> None:
+        placement, place = placement_of(self._replay, frame.layout), self.place(area, frame)
+        scale = place.width() / placement.window.width
+
+        def locate(x: float, y: float) -> QPointF:
+            x_px, y_px = placement.to_window(min(max(x, -1), 2), min(max(y, -1), 2))
+            return QPointF(x_px * scale, y_px * scale)
+
+        painter.save()
+        painter.setClipRect(place)
+        painter.translate(place.topLeft())
+        painter.drawImage(
+            0, 0, self._window(frame, place.size(), scale, painter.device().devicePixelRatioF())
+        )
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if frame.layout and frame.trial:
+            painter.save()
+            painter.scale(scale, scale)
+            paint_countdown(painter, frame.layout, frame.used_ms, frame.trial.duration_s)
+            painter.restore()
+        size = max(scale, 0.7)
+        if overlays.fixations:
+            _paint_fixations(painter, frame, locate, size)
+        if overlays.gaze and frame.gaze:
+            paint_gaze(painter, locate(*frame.gaze), 24 * size)
+        if overlays.pointer:
+            _paint_pointer(painter, frame, locate, size)
+        painter.restore()
+
+    def _window(self, frame: Frame, size: QSize, scale: float, pixel_ratio: float) -> QImage:
+        def paint(painter: QPainter) -> None:
+            if frame.layout:
+                painter.scale(scale, scale)
+                paint_layout(painter, frame.layout, self._thumbnail_of, set(frame.basket))
+            else:
+                set_font(painter, 15)
+                painter.setPen(QColor(colours().muted))
+                painter.drawText(QRectF(0, 0, size.width(), size.height()), CENTRED, "Not a page of results")
+
+        key = (id(frame.layout), frame.basket, size, pixel_ratio, colours())
+        if key != self._kept[0]:
+            self._kept = (key, painted(size, paint, pixel_ratio))
+        return self._kept[1]
+
+
+def faded(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(min(max(opacity, 0.0), 1.0))
+    return result
+
+
+def fixation_radius_px(duration_ms: float) -> float:
+    """The area grows with the duration."""
+    return min(5 + 0.65 * math.sqrt(duration_ms), 36.0)
+
+
+def _paint_fixations(painter: QPainter, frame: Frame, locate: Callable[..., QPointF], size: float) -> None:
+    previous = None
+    for x, y, duration_ms, age_ms in frame.fixations.tolist():
+        centre, strength = locate(x, y), 1 - age_ms / RECENT_FIXATIONS_MS
+        if previous is not None:
+            painter.setPen(QPen(faded(GAZE_COLOUR, 0.9 * strength), 2.5 * size))
+            painter.drawLine(previous, centre)
+        painter.setPen(QPen(faded("white", strength), 1.5))
+        painter.setBrush(faded(GAZE_COLOUR, 0.65 * strength))
+        radius_px = fixation_radius_px(duration_ms) * size
+        painter.drawEllipse(centre, radius_px, radius_px)
+        previous = centre
+
+
+def _paint_pointer(painter: QPainter, frame: Frame, locate: Callable[..., QPointF], size: float) -> None:
+    for x, y, age_ms in frame.clicks.tolist():
+        age = age_ms / RECENT_CLICKS_MS
+        painter.setPen(QPen(faded(colours().accent, 1 - age), 3))
+        painter.setBrush(faded(colours().accent, 0.35 * (1 - age)))
+        painter.drawEllipse(locate(x, y), (14 + 22 * age) * size, (14 + 22 * age) * size)
+    if frame.pointer:
+        tip = locate(*frame.pointer)
+        painter.setPen(QPen(QColor("white"), 1.3))
+        painter.setBrush(QColor("black"))
+        painter.drawPolygon(QPolygonF([tip + QPointF(x, y) * 1.3 * size for x, y in ARROW]))
+
+
+class ReplayScreen(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("The participant's screen")
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(320, 180)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.frame: Frame | None = None
+        self.overlays = Overlays()
+        self.thumbnails: Thumbnails | None = None
+        self._look_ahead = False
+
+    def set_replay(self, replay: Replay, keyframes: Loader) -> None:
+        if self.thumbnails:
+            self.thumbnails.deleteLater()
+        self.thumbnails = thumbnails = Thumbnails(tile_loader(replay, keyframes), self)
+        thumbnails.arrived.connect(self._repaint_window)
+        self._replay, self.frame = replay, None
+        self._painter = FramePainter(replay, lambda tile: thumbnails.get(picture_name(tile)))
+
+    def show_frame(self, frame: Frame, playing: bool = False) -> None:
+        self.frame, self._look_ahead = frame, playing
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.frame is None:
+            return
+        area = self.rect().adjusted(1, 1, -1, -1)
+        place = self._painter.place(area, self.frame)
+        with QPainter(self) as painter:
+            painter.fillRect(place.adjusted(-1, -1, 1, 1), QColor(colours().border))
+            self._painter.paint(painter, area, self.frame, self.overlays)
+        self._load_pictures(self.frame, place)
+
+    def _load_pictures(self, frame: Frame, place: QRect) -> None:
+        ahead = [self._replay.layout_at(frame.t_ms + lead_ms) for lead_ms in LOOK_AHEAD_MS * self._look_ahead]
+        panes = [pane for layout in (frame.layout, *ahead) if layout for pane in reversed(layout.panes)]
+        grid = next((pane_grid(pane) for pane in panes if pane.name == "results"), None)
+        if self.thumbnails and grid:
+            scale = (
+                self.devicePixelRatioF()
+                * place.width()
+                / placement_of(self._replay, frame.layout).window.width
+            )
+            names = dict.fromkeys(picture_name(tile) for pane in panes for tile in pane.tiles)
+            self.thumbnails.want(names, QSize(*grid.picture_size_px) * scale)
+
+    def _repaint_window(self) -> None:
+        self._painter.forget()
+        self.update()
