@@ -42,7 +42,7 @@ def withdraw(study: Study, recording_id: str) -> bool:
             f"Annotations from this participant were published to {study.collection_path}, which cannot be "
             "reached, so nothing was deleted. Connect its disk, or correct the study's settings."
         )
-    study.withdraw(recording_id)
+    out_of_reach = study.withdraw(recording_id)
     Cache(study.path).forget(recording_id)
     _delete_pooled_results(study.path / RESULTS_FOLDER)
     decisions.forget(recording_id)
@@ -51,6 +51,11 @@ def withdraw(study: Study, recording_id: str) -> bool:
             if is_collection(collection):
                 publishing.purge(collection, tainted[0].source)
         decisions.publications.remove(lambda each: True)
+    if out_of_reach:
+        raise UserError(
+            f"The participant is withdrawn, but the earlier backup folder {out_of_reach[0]} is out of reach. "
+            f"Delete the file there whose name holds {recording_id}."
+        )
     return bool(tainted)
 
 

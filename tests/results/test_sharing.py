@@ -112,3 +112,16 @@ def test_a_packed_study_opens_with_nothing_else(scripted_study, tmp_path, lelant
     assert packed.collection.keyframe_jpeg(shot) == keyframe
     assert not packed.latest_analysis().stale
     assert "zanzibar" in packed.latest_analysis().labels.values()
+
+
+def test_withdrawal_names_an_earlier_backup_folder_that_it_could_not_clear(
+    scripted_study, tmp_path, lelantus
+):
+    scripted_study.save(
+        scripted_study.protocol.model_copy(update={"backup_folder": str(tmp_path / "old-disk")})
+    )
+    gone = take_part(scripted_study, "P04")
+    scripted_study.save(scripted_study.protocol.model_copy(update={"backup_folder": None}))
+    outcome = lelantus("study", "withdraw", scripted_study.path, "P04", "--yes")
+    assert outcome.code == 1 and "old-disk" in outcome.err and gone in outcome.err
+    assert len(scripted_study.recordings()) == 3
