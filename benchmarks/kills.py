@@ -57,6 +57,8 @@ class _Window:
     def __init__(self, study: Study, reports: list[Report]) -> None:
         self._reports = reports
         settings = {"LELANTUS_CONFIG": str(study.path / ".config"), "WAKEPY_FAKE_SUCCESS": "1"}
+        # The offscreen platform warns of each call that it ignores.
+        settings["QT_LOGGING_RULES"] = "default.warning=false"
         self.process = subprocess.Popen(
             [sys.executable, "-m", "benchmarks._participant", str(study.path)],
             stdout=subprocess.PIPE,

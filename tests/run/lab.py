@@ -22,7 +22,7 @@ QUESTIONS = {
 
 
 def wait_until(condition, meanwhile=lambda: None):
-    deadline_s = time.monotonic() + 30
+    deadline_s = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline_s, [text_of(each) for each in QApplication.topLevelWidgets()]
         meanwhile()

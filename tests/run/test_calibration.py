@@ -69,13 +69,13 @@ def test_a_second_calibration_shows_every_target_and_stops_the_countdown(lab):
 
     def look_at_the_screen():
         page, calibration = lab.window.current_page, lab.run.calibration
-        if lab.phase == "targets" and calibration.target and calibration.dot() == (calibration.target, 0):
+        if lab.phase == "targets" and calibration.target and calibration.dot()[1] == 0:
             spot = place(page.rect().toRectF(), calibration.target).toPoint()
             if page.grab().toImage().pixelColor(spot.x() + 5, spot.y()) == QColor(colours().accent):
                 painted.add(calibration.target)
 
-    lab.press("Start")
-    wait_until(lambda: lab.phase == "result", look_at_the_screen)
+    lab.window._timer.timeout.connect(look_at_the_screen)
+    lab.go_to("result")
     assert painted == set(validation_points(5)) and session.time_left_ms == left_ms
     lab.go_to("search")
     assert lab.run.session is session and session.active

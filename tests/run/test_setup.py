@@ -52,6 +52,15 @@ def test_a_used_code_and_an_absent_tracker_are_explained_and_can_be_put_right(la
     assert finished and len(lab.study.recordings()) == 1
 
 
+def test_cancelling_while_connecting_lets_go_of_the_study(lab, set_up):
+    dialog = start_run(lab.design(tracker={"name": "mouse"}).study, None)
+    wait_until(lambda: dialog.new.isEnabled() and press(dialog, "Start"))
+    connecting = dialog._job.future
+    connecting.result(30)
+    dialog.reject()
+    assert set_up().new.isEnabled()
+
+
 def test_a_screen_that_differs_from_the_studys_bars_a_run_until_it_is_settled(lab, set_up):
     real = measure_screen(QApplication.primaryScreen())
     lab.design(screen={"width_px": 2560, "distance_mm": 600})

@@ -142,14 +142,13 @@ class Run:
         self._calibrated = False
         if self.calibration:
             self.calibration.start_again()
-            return
-        if self._steps and self._steps[0].kind in ("calibration", "drift"):
-            self._steps.popleft()
-        if self.session and not self.session.end_reason:
+        elif self.session and not self.session.end_reason:
             self.set_pause("calibration", True)
             self._steps.extendleft([self.step, Step("calibration")])
             self._advance()
         else:
+            if self._steps and self._steps[0].kind in ("calibration", "drift"):
+                self._steps.popleft()
             self._steps.appendleft(Step("calibration"))
 
     @property

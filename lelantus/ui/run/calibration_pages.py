@@ -127,9 +127,9 @@ def figures_table(validation: Validation) -> QGridLayout:
     for index, name in enumerate(FIGURE_NAMES, 1):
         table.addWidget(label(name, "muted"), 0, index, Qt.AlignmentFlag.AlignRight)
     for line, (eye, figures) in enumerate(validation.eyes.items(), 1):
-        name = label(EYE_NAMES[eye])
-        name.setStyleSheet(f"color: {EYE_COLOURS[eye]}; font-weight: 600")
-        table.addWidget(name, line, 0)
+        heading = label(EYE_NAMES[eye])
+        heading.setStyleSheet(f"color: {EYE_COLOURS[eye]}; font-weight: 600")
+        table.addWidget(heading, line, 0)
         for index, text in enumerate(figure_texts(figures), 1):
             table.addWidget(label(text), line, index, Qt.AlignmentFlag.AlignRight)
     return table

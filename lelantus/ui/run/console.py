@@ -34,7 +34,8 @@ class TextPrompt(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(480)
-        self.line = QLineEdit(accessibleName=title)
+        self.line = QLineEdit()
+        self.line.setAccessibleName(title)
         agree = Button(action, self.accept, look="primary")
         agree.setEnabled(False)
         self.line.textChanged.connect(lambda text: agree.setEnabled(bool(text.strip())))
@@ -77,7 +78,7 @@ class Console(QFrame):
         for widget in (self.messages, *self.findChildren(QAbstractButton)):
             widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._timer = QTimer(self, interval=REFRESH_MS)
-        self._timer.timeout.connect(lambda: self.isVisible() and self.refresh())
+        self._timer.timeout.connect(lambda: self.refresh() if self.isVisible() else None)
         self._timer.start()
         self.refresh()
 
@@ -126,11 +127,11 @@ class Console(QFrame):
         texts = (
             clock_text(math.ceil(run.time_left_s(task))) if task and timed else None,
             f"{status.samples_saved:,}",
-            run.session and str(len(run.session.saved_basket())),
+            str(len(run.session.saved_basket())) if run.session else None,
             None if run.accuracy_deg is None else f"{run.accuracy_deg:.2f}°",
-            quality and f"{quality.data_loss:.0%}",
+            f"{quality.data_loss:.0%}" if quality else None,
             None if noise_deg is None else f"{noise_deg:.2f}°",
-            quality and f"{quality.effective_rate_hz:.0f} Hz",
+            f"{quality.effective_rate_hz:.0f} Hz" if quality else None,
         )
         for value, text in zip(self.figures.values(), texts, strict=True):
             value.setText(text or "–")

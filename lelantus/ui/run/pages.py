@@ -72,8 +72,8 @@ def page_for(run: Run) -> Page:
         )
         return CardPage("Welcome back", paragraph(text), buttons=(primary("Continue", run.proceed),))
     if step.kind == "instructions":
-        buttons = (primary("Continue", run.proceed),)
-        return CardPage("What to do", paragraph(protocol.instructions), buttons=buttons)
+        onward = primary("Continue", run.proceed)
+        return CardPage("What to do", paragraph(protocol.instructions), buttons=(onward,))
     if step.kind == "questions":
         return QuestionsPage(run)
     if step.kind == "topic" and step.task:
@@ -95,7 +95,7 @@ def _topic_page(run: Run, task: Task) -> Page:
     starts = range(0, len(pictures), EXAMPLES_PER_ROW)
     rows = [row(*pictures[start : start + EXAMPLES_PER_ROW], None, spacing=12) for start in starts]
     time = f"You have {clock_text(math.ceil(run.time_left_s(task)))}. The clock runs once you press Start."
-    parts = (paragraph(task.text), *rows, label(time, "muted"))
+    parts: list[Part] = [paragraph(task.text), *rows, label(time, "muted")]
     return CardPage(title, *parts, buttons=(primary("Start", run.proceed),))
 
 
@@ -144,7 +144,8 @@ class _Field(QWidget):
             self._group.addButton(option, index)
         answer: Part
         if question.kind == "text":
-            answer = self._line = QLineEdit(accessibleName=question.text)
+            answer = self._line = QLineEdit()
+            answer.setAccessibleName(question.text)
         elif question.kind == "choice":
             answer = column(*options)
         else:

@@ -87,7 +87,7 @@ def paint_validation(painter: QPainter, area: QRectF, calibration: Calibration) 
 
 def _paint_eyes(painter: QPainter, area: QRectF, point: PointQuality) -> None:
     centre = place(area, point.target)
-    for line, eye in enumerate([eye for eye in point.eyes if eye != "both"] or ["both"]):
+    for line, eye in enumerate(eye for eye in point.eyes if eye != "both" or len(point.eyes) == 1):
         quality, colour = point.eyes[eye], QColor(EYE_COLOURS[eye])
         painter.setPen(QPen(colour, 3, c=Qt.PenCapStyle.RoundCap))
         painter.drawPoints([place(area, gaze) for gaze in quality.gaze])

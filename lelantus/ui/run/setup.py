@@ -1,6 +1,7 @@
 """Who is next, on which screen, and does the tracker answer?"""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QLayout, QLineEdit, QRadioButton, QWidget
@@ -34,6 +35,12 @@ def start_run(
     return present(dialog)
 
 
+def _release_unwanted(work: Future[object]) -> None:
+    """The tracker may have answered just as the dialog was cancelled."""
+    if not work.exception() and isinstance(sitting := work.result(), Sitting):
+        sitting.release()
+
+
 class SetupDialog(QDialog):
     started = Signal(object)
     """With the RunWindow."""
@@ -52,10 +59,12 @@ class SetupDialog(QDialog):
     def done(self, result: int) -> None:
         if self._job:
             self._job.cancel()
+            self._job.future.add_done_callback(_release_unwanted)
         super().done(result)
 
     def _build(self) -> None:
-        self.new, self.code = QRadioButton("New participant", checked=True), QLineEdit(accessibleName="Code")
+        self.new, self.code = QRadioButton("New participant"), QLineEdit(placeholderText="Code")
+        self.new.setChecked(True)
         self.resume, self.resumable = (
             QRadioButton("Resume"),
             QComboBox(placeholderText="Nobody was interrupted"),

@@ -50,7 +50,7 @@ class RunWindow(QWidget):
 
     @property
     def current_page(self) -> QWidget:
-        return self._stack.currentWidget()
+        return self._stack.currentWidget() or self.page
 
     @property
     def _screen(self) -> QScreen | None:
