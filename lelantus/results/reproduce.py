@@ -37,6 +37,8 @@ COLUMNS = {
     "high": "Its upper end",
     "splits": "Splits that have a value",
 }
+_OF_ONE_SPLIT = "No number of topics was given"
+"""The default method says this of every split."""
 
 
 class Reproduced(NamedTuple):
@@ -70,7 +72,11 @@ def reproduce_protocol(
             progress=part_of(progress, 0, 0.94),
             **options,
         )
-        notes = [*results.notes, *notes, *found.notes]
+        notes = [
+            *results.notes,
+            *notes,
+            *(note for note in found.notes if not note.startswith(_OF_ONE_SPLIT)),
+        ]
         if results.truth is None and len(found.splits):
             notes.append("There are no judgements, so annotations are scored against submissions alone.")
         tables = {name: getattr(found, name).assign(data_kind=results.kind) for name in TABLES}

@@ -116,9 +116,11 @@ def _style(ink: Ink) -> Any:
         "legend.columnspacing": 1.3,
         "legend.handletextpad": 0.5,
         "grid.color": ink.grid,
+        "axes.edgecolor": ink.muted,
+        "axes.linewidth": 0.5,
         **dict.fromkeys(["figure.facecolor", "axes.facecolor", "savefig.facecolor"], ink.surface),
         **dict.fromkeys(["text.color", "ytick.labelcolor"], ink.text),
         **dict.fromkeys(["axes.labelcolor", "xtick.labelcolor"], ink.muted),
         **dict.fromkeys(["xtick.major.size", "ytick.major.size"], 0),
-        **{f"axes.spines.{side}": False for side in ("top", "right", "left", "bottom")},
+        **{f"axes.spines.{side}": False for side in ("top", "right", "bottom")},
     }

@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from lelantus.results.report.chart import Chart, Ink, name_rows, rows_height_in
+from lelantus.results.report.chart import SERIES, Chart, Ink, name_rows, rows_height_in
 from lelantus.results.report.page import Block, Heading, Notes, Table, decimals, share
 from lelantus.results.tables import Tables
 
@@ -17,7 +15,7 @@ QUALITY = {
     "data_loss": Heading("Data loss", share(1)),
     "effective_rate_hz": Heading("Effective rate (Hz)", decimals(1)),
 }
-RANKS_SHOWN = 60
+RANKS_SHOWN, RANKS_POOLED = 60, 4
 
 
 def quality_blocks(tables: Tables) -> list[Block]:
@@ -66,19 +64,17 @@ def _rank_chart(tables: Tables) -> list[Chart]:
     shown = views[with_gaze & (views["visible_ms"] > 0) & (views["rank"] <= RANKS_SHOWN)]
     if shown.empty:
         return []
-    shares = shown.assign(looked=shown["fixation_count"] > 0).groupby("rank")[["looked", "submitted"]].mean()
-    shares = shares.reindex(np.arange(1, shares.index.max() + 1)) * 100
+    firsts = (shown["rank"].astype(int) - 1) // RANKS_POOLED * RANKS_POOLED + 1
+    shares = shown.assign(looked=shown["fixation_count"] > 0).groupby(firsts)[["looked", "submitted"]].mean()
+    lines = {"Looked at": shares["looked"] * 100, "Submitted": shares["submitted"] * 100}
 
     def draw(figure: "Figure", ink: Ink) -> None:
         axes = figure.subplots()
-        for name, label, colour in [
-            ("looked", "Looked at", ink.accent),
-            ("submitted", "Submitted", "#009e73"),
-        ]:
-            axes.plot(shares[name], "o-", color=colour, label=label, markersize=3, clip_on=False)
-        axes.set(xlabel="Place in the results", ylabel="Share of the shots shown (%)", ylim=(0, 100))
-        axes.locator_params("x", integer=True)
+        for (label, values), colour in zip(lines.items(), (ink.accent, SERIES[2]), strict=True):
+            axes.plot(values, "o-", color=colour, label=label, markersize=4, clip_on=False)
+        axes.set_xticks(shares.index, [f"{at}–{at + RANKS_POOLED - 1}" for at in shares.index], size=8)
+        axes.set(xlabel="Place in the results", ylabel="Share of the shots (%)", ylim=(0, 100))
         figure.legend(loc="outside lower center", ncols=2)
 
-    caption = "Of the shots that came on screen, each at its best place after one typed query."
+    caption = "Of the shots that came on screen, each at its best place within a search."
     return [Chart("attention-by-rank", "Attention by rank", caption, tables.kind, draw)]

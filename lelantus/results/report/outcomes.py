@@ -26,7 +26,8 @@ def outcome_blocks(outcome: Outcome) -> list[Block]:
     for by in ("condition", "topic") if compared else ("topic",):
         blocks += [score_chart(outcome, measure, by), score_table(outcome, measure, by)]
         if by == "condition":
-            blocks.append(difference_table(outcome, outcome.comparisons))
+            pairs = outcome.comparisons.groupby(["first", "second"])
+            blocks += [difference_table(outcome, rows, "measure") for _, rows in pairs]
     blocks.append(score_table(outcome, measure, "participant"))
     if chart := fate_chart(outcome, "topic"):
         blocks += [chart, fate_table(outcome, "topic")]
@@ -43,15 +44,17 @@ def score_chart(outcome: Outcome, measure: str, by: str) -> Chart:
 
     def draw(figure: "Figure", ink: Ink) -> None:
         axes = figure.subplots()
-        heights = places + np.linspace(-0.13, 0.13, len(dots) + 2)[1:-1, None]
+        heights = places + np.linspace(0.14, 0.34, len(dots) + 2)[1:-1, None]
         if by == "condition":
             axes.plot(dots.to_numpy().T, heights.T, color=ink.muted, alpha=0.25, linewidth=0.8)
-        axes.scatter(dots.to_numpy().ravel(), heights.ravel(), 18, ink.muted, alpha=0.5, linewidths=0)
+        axes.scatter(
+            dots.to_numpy().ravel(), heights.ravel(), 18, ink.muted, alpha=0.5, linewidths=0, clip_on=False
+        )
         axes.hlines(places, summary["low"], summary["high"], ink.accent, linewidth=2.2, zorder=3)
-        axes.scatter(summary["mean"], places, 70, ink.accent, edgecolors=ink.surface, zorder=4)
+        axes.scatter(summary["mean"], places, 70, ink.accent, edgecolors=ink.surface, zorder=4, clip_on=False)
         name_rows(axes, list(summary.index))
         top = 1 if measure in ("average_precision", "precision", "recall") else max(axes.get_xlim()[1], 1)
-        axes.set(xlabel=short(title, 70), xlim=(-0.02 * top, 1.02 * top))
+        axes.set(xlabel=short(title, 70), xlim=(0, 1.02 * top))
 
     caption = (
         "Small dots are trials, and large dots their means."
@@ -80,7 +83,8 @@ def score_table(outcome: Outcome, measure: str, by: str) -> Table:
     return Table(f"{title} by {by}", table, headings, folded=by == "participant" and len(table) > 12)
 
 
-def difference_table(outcome: Outcome, differences: pd.DataFrame) -> Table:
+def difference_table(outcome: Outcome, differences: pd.DataFrame, each_row: str) -> Table:
+    """Each row is a `measure` of one pair of conditions, or a `pair` on one measure."""
     rows = []
     for row in differences.dropna(subset="difference").to_dict("records"):
         title, places, scale = outcome.measures[row["measure"]]
@@ -89,7 +93,7 @@ def difference_table(outcome: Outcome, differences: pd.DataFrame) -> Table:
             (
                 title,
                 f"{row['second']} − {row['first']}",
-                f"{row['design'].capitalize()}, n = {people}",
+                f"{row['design'].capitalize()}, n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{people}",
                 estimate(row["difference"], row["low"], row["high"], decimals(places, scale)),
                 estimate(row["effect_size"], row["effect_low"], row["effect_high"], decimals(2)),
                 row["p_adjusted"],
@@ -109,7 +113,9 @@ def difference_table(outcome: Outcome, differences: pd.DataFrame) -> Table:
         "people in each condition, and values that vary."
     )
     table = pd.DataFrame(rows, columns=list(headings)).astype({"p": float})
-    return Table("Differences between conditions", table, headings, note)
+    shared = "pair" if each_row == "measure" else "measure"
+    del headings[shared]
+    return Table(f"Differences: {''.join(table[shared][:1])}", table, headings, note)
 
 
 def fate_chart(outcome: Outcome, by: str) -> Chart | None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
-from lelantus.results.report.chart import SERIES, Chart, Ink, short
+from lelantus.results.report.chart import SERIES, STAMPS, Chart, Ink, short
 from lelantus.results.report.page import Block, Heading, Notes, Paragraph, Strip, Table, decimals
 from lelantus.results.summaries import counted
 
@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 STRIPS, STRIP_LENGTH, THUMBNAIL_PX, TOPICS_NAMED = 12, 6, 280, 20
 TARGETS = {
-    "submissions": "Submissions",
-    "others' submissions": "Others’ submissions",
-    "truth": "Judgements",
+    "truth": "the judgements",
+    "submissions": "their own submissions",
+    "others' submissions": "other people’s submissions",
 }
 
 
@@ -38,9 +38,9 @@ def annotation_blocks(findings: "Findings") -> list[Block]:
     if verdicts := findings.annotations["verdict"].count():
         note += f" The figures follow the researcher’s {counted(verdicts, 'verdict')} on annotations."
     if not findings.annotations["chosen"].any():
-        return [Notes(["No shot was annotated."]), _interest_table(findings)]
+        return [Notes(["No shot was annotated."]), *_interest_tables(findings)]
     table = Table("Annotations by topic", findings.summary, headings, note)
-    return [table, *_strips(findings), _interest_table(findings)]
+    return [table, *_strips(findings), *_interest_tables(findings)]
 
 
 def topic_blocks(findings: "Findings") -> list[Block]:
@@ -71,13 +71,7 @@ def topic_blocks(findings: "Findings") -> list[Block]:
     ]
 
 
-def _interest_table(findings: "Findings") -> Table:
-    table = findings.evaluation
-    table = table.assign(
-        against=table["against"].map(TARGETS),
-        condition=[condition.capitalize() for condition in table["condition"]],
-        model=table["model"].map(model_name),
-    )
+def _interest_tables(findings: "Findings") -> list[Table]:
     scores = {
         "average_precision": "Average precision",
         "precision": "Precision",
@@ -85,30 +79,35 @@ def _interest_table(findings: "Findings") -> Table:
         "f1": "F-score",
         "chance": "Chance",
     }
-    headings = {
-        "against": Heading("Scored against"),
-        "condition": Heading("Using"),
-        "model": Heading("Model"),
-    }
+    headings = {"condition": Heading("Using"), "model": Heading("Model")}
     headings |= {name: Heading(title, decimals(2)) for name, title in scores.items()}
     note = (
-        "Over the shots that were looked at, on participants whom the models were not trained on. Aiming "
+        "Over the shots that were looked at, by participants whom the models were not trained on. Aiming "
         "fixations are those made in order to click, which give the answer away."
     )
-    return Table("How well gaze tells which shots are relevant", table, headings, note)
+    tables: list[Table] = []
+    for against, target in TARGETS.items():
+        rows = findings.evaluation[findings.evaluation["against"] == against]
+        if len(rows):
+            first = rows["condition"].str.capitalize().mask(rows["condition"].duplicated(), "")
+            rows = rows.assign(condition=first, model=rows["model"].map(model_name))
+            title = f"How well people’s gaze predicts {target}"
+            tables.append(Table(title, rows, headings, note, folded=bool(tables)))
+    return tables
 
 
 def _strips(findings: "Findings") -> list[Strip]:
     collection, chosen = findings.tables.collection, findings.annotations[findings.annotations["chosen"]]
-    strips: list[Strip] = []
-    for group, rows in list(chosen.groupby("group", sort=False))[:STRIPS] if collection is not None else []:
-        assert collection is not None
+    if collection is None:
+        return []
+    strips, stamp = [], f" ({STAMPS[findings.kind].lower()})" if findings.kind in STAMPS else ""
+    for group, rows in list(chosen.groupby("group", sort=False))[:STRIPS]:
         pictures = [
             (_thumbnail(collection.keyframe_jpeg(shot)), f"{dwell_ms / 1000:.1f} s of gaze")
             for shot, dwell_ms in rows[["shot", "dwell_ms"]][:STRIP_LENGTH].itertuples(index=False)
             if shot in collection
         ]
-        strips.append(Strip(f"{findings.labels[str(group)]}: the strongest annotations", pictures))
+        strips.append(Strip(f"Strongest annotations for “{findings.labels[str(group)]}”{stamp}", pictures))
     return strips
 
 
@@ -127,11 +126,15 @@ def _map(findings: "Findings") -> Chart:
         marks, labels = [], [short(label) for label in named["label"]]
         for place, cluster in enumerate(named["cluster"]):
             own, (shape, colour) = searches[searches["cluster"] == cluster], divmod(place, len(SERIES))
-            marks.append(axes.scatter(own["x"], own["y"], 24, SERIES[colour], "os^"[shape], alpha=0.8, lw=0))
+            marks.append(
+                axes.scatter(own["x"], own["y"], 24, SERIES[colour], marker="os^"[shape], alpha=0.8, lw=0)
+            )
         if len(rest):
-            marks.append(axes.scatter(rest["x"], rest["y"], 14, ink.muted, "x", alpha=0.6, linewidths=0.8))
+            marks.append(
+                axes.scatter(rest["x"], rest["y"], 14, ink.muted, marker="x", alpha=0.6, linewidths=0.8)
+            )
             labels.append("Other searches")
-        axes.set(xticks=[], yticks=[])
+        axes.set_axis_off()
         legend = axes.legend(marks, ["."] * len(marks), loc="center left", bbox_to_anchor=(1, 0.5))
         # A legend would drop a label that begins with an underscore.
         for text, label in zip(legend.get_texts(), labels, strict=True):

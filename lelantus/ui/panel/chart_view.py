@@ -13,7 +13,7 @@ from lelantus.ui.panel.tables import Column, FrameTable
 from lelantus.ui.theme import colours
 from lelantus.ui.widgets import show_problem
 
-SCREEN_DPI, REDRAW_DELAY_MS, SMALLEST_PX = 96, 60, (320, 170)
+SCREEN_DPI, REDRAW_DELAY_MS, SMALLEST_PX = 96, 60, (320, 160)
 FILE_TYPES = {"SVG drawing (*.svg)": ".svg", "PNG picture (*.png)": ".png"}
 
 

@@ -19,7 +19,7 @@ from lelantus.ui.thumbnails import Thumbnail, Thumbnails, keyframe_loader
 from lelantus.ui.widgets import Button, ElidedLabel, column, frame, label, row, set_look, set_tip
 
 LOADED_AHEAD = 4
-LOOKS = {True: ("Relevant", "good", "check"), False: ("Not relevant", "bad", "close"), None: ("", "", "")}
+LOOKS = {True: ("Relevant", "good", "check"), False: ("Not relevant", "", "close"), None: ("", "", "")}
 BLIND = "A pool holds everyone’s submitted, annotated and top-ranked shots, shuffled so that you judge blind."
 
 
@@ -211,14 +211,14 @@ class JudgingView(PanelView):
         text, tone, _ = LOOKS[self._verdict(self.topic, shot)]
         own = (self.topic, shot) in self._verdicts
         self.verdict.setText(text if own else f"{text}, by the study’s file" if text else "Not judged")
-        set_look(self.verdict, tone or "muted")
+        set_look(self.verdict, tone or ("bad" if text else "muted"))
         self.clear_button.setEnabled(own)
         self._describe()
 
     def _describe(self) -> None:
         thumbnail = self.picture.thumbnail
         self._source.setText(thumbnail.title if thumbnail else "")
-        self._words.setText(thumbnail.transcript if thumbnail else "")
+        self._words.setText(" ".join(thumbnail.transcript.split()) if thumbnail else "")
         self.picture.update()
 
     def _judge(self, relevant: bool | None) -> None:

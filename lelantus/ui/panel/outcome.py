@@ -50,6 +50,8 @@ class OutcomeView(PanelView):
         self.unjudged, self.notes = Figure("Unjudged"), label(look="banner", wrap=True)
         self.judge_button = Button("Judge shots", lambda: state.show_view("Judging"))
         self._missed_rows = pd.DataFrame()
+        self._chosen_measure: str | None = None
+        """Until the researcher picks one, it is average precision as soon as there are judgements."""
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.addTab(self._scores_page(), "Scores")
@@ -62,7 +64,7 @@ class OutcomeView(PanelView):
         )
 
     def refresh(self) -> None:
-        results, measure, by = self.state.results, self.measure.currentData(), self.by.currentData()
+        results, measure, by = self.state.results, self._chosen_measure, self.by.currentData()
         self.compute(lambda: _scores(results.outcome, measure, by), self._show_scores)
         if self.tabs.currentIndex():
             by, fate = self.missed_by.currentData(), self.reason.currentData()
@@ -98,10 +100,13 @@ class OutcomeView(PanelView):
         save = Button("Save figure…", self.missed_chart.save, icon_name="save")
         heading = row(label("What became of the relevant shots", "heading"), None, self.missed_by, save)
         self._missed_card = frame(column(heading, self.missed_chart, margin=14), "card")
-        self._missed_card.setFixedHeight(290)
+        self._missed_card.setMaximumHeight(290)
         controls = row(self.reason, 4, self.why, self.replay_button)
         controls.setStretch(2, 1)
-        return frame(column(4, self._missed_card, controls, self.gallery, spacing=12))
+        page = column(4, self._missed_card, controls, self.gallery, spacing=12)
+        page.setStretch(1, 1)
+        page.setStretch(3, 1)
+        return frame(page)
 
     def _choice(self, name: str, grouping: str | None = None) -> QComboBox:
         box = QComboBox(accessibleName=name, sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -109,8 +114,13 @@ class OutcomeView(PanelView):
             for by in GROUPINGS:
                 box.addItem(f"By {by}", by)
             box.setCurrentIndex(box.findData(grouping))
-        box.activated.connect(self.refresh)
+        box.activated.connect(lambda: self._choose(box))
         return box
+
+    def _choose(self, box: QComboBox) -> None:
+        if box is self.measure:
+            self._chosen_measure = box.currentData()
+        self.refresh()
 
     def _show_scores(self, scores: Scores | None) -> None:
         if scores is None:
@@ -182,7 +192,7 @@ def _scores(outcome: Outcome, measure: str | None, by: str | None) -> Scores | N
         outcome.notes,
         outcomes.score_chart(outcome, measure, by),
         outcomes.score_table(outcome, measure, by),
-        outcomes.difference_table(outcome, outcome.differences(measure)),
+        outcomes.difference_table(outcome, outcome.differences(measure), "pair"),
         outcomes.trial_table(outcome),
     )
 
@@ -195,7 +205,7 @@ def _missed(outcome: Outcome, by: str, fate: str | None) -> Missed:
     rows = rows.assign(step=rows["fate"].map(FATES.index))
     rows = rows.sort_values(["step", "dwell_ms", "visible_ms", "rank"], ascending=[True, False, False, True])
     badges = dict(
-        zip(FATES, ("", "Passed over", "Unseen", "Shown", "Not shown", "Not retrieved"), strict=True)
+        zip(FATES, ("", "Passed over", "Overlooked", "Shown", "Not shown", "Not retrieved"), strict=True)
     )
     cards = [
         Card(shot, f"{participant} · {topic}", badges[each])

@@ -100,7 +100,8 @@ class ReportView(PanelView):
     def _protocol_card(self) -> QFrame:
         self.seed = QSpinBox(accessibleName="Seed", maximum=999_999)
         set_tip(self.seed, "The same seed gives the same tables.")
-        controls = row(Button("Reproduce…", self._reproduce), None, label("Seed", "muted"), self.seed)
+        self.reproduce_button = Button("Reproduce…", self._reproduce)
+        controls = row(self.reproduce_button, None, label("Seed", "muted"), self.seed)
         return card("The gaze paper’s protocol", label(ABOUT_PROTOCOL, "muted", wrap=True), controls)
 
     def _figure_card(self) -> QFrame:
