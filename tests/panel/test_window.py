@@ -42,7 +42,6 @@ def test_filters_reach_every_view_when_it_is_next_shown(analysed):
     assert show(analysed, "Overview").trials.texts("Topic") == ["dogs"]
     assert show(analysed, "Annotations").sheet.summary["label"].tolist() == ["dogs"]
     QTest.mouseClick(analysed.filters.clear, Qt.LeftButton)
-    choose(analysed, "conditions", None)
     choose(analysed, "conditions", "large")
     assert show(analysed, "Overview").trials.texts("Condition") == ["large"] * 6
 
@@ -163,3 +162,13 @@ def test_a_table_sorts_by_value_and_keeps_text_as_text(qtbot):
     assert table.selected()["query"].tolist() == ["=1+1"]
     QTest.keyClick(table, Qt.Key_C, Qt.ControlModifier)
     assert QApplication.clipboard().text() == "'=1+1"
+
+
+def test_it_fits_a_small_laptop(analysed, scripted_study):
+    scripted_study.exclusions.exclude(topic="cats", reason="Brings out the banner")
+    analysed.state.update()
+    for title in OWN_VIEWS:
+        show(analysed, title)
+    analysed.resize(1280, 680)
+    settle(analysed)
+    assert (analysed.width(), analysed.height()) == (1280, 680)

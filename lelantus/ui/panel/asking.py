@@ -9,7 +9,8 @@ def ask_text(
     parent: QWidget, title: str, explanation: str, action: str, text: str | None = None
 ) -> str | None:
     """None if cancelled. An answer may be empty only where it replaces a `text`."""
-    dialog, line = QDialog(parent), QLineEdit(text or "", accessibleName=title)
+    dialog, line = QDialog(parent), QLineEdit(text or "")
+    line.setAccessibleName(title)
     agree = Button(action, dialog.accept, look="primary")
     agree.setDefault(True)
     if text is None:

@@ -65,7 +65,7 @@ class DurationChart(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setMinimumHeight(150)
+        self.setMinimumHeight(80)
         self.setAccessibleName("Fixation durations")
         self.now, self.before = np.zeros(0), np.zeros(0)
 
@@ -211,7 +211,7 @@ class CorrectionView(PanelView):
         self.effect.set_frame(table, columns)
         self.effect.fit_rows(len(table))
         self.drift.set_frame(now.drift)
-        self.drift.fit_rows(6)
+        self.drift.fit_rows(4)
         self.chart.now, self.chart.before = now.durations, before.durations if before else np.zeros(0)
         self.chart.update()
         self._legend.setText("— Before the last change")

@@ -1,9 +1,10 @@
 """The bar on top, whose choices filter every view."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFrame
+from PySide6.QtWidgets import QFrame
 
 from lelantus.ui.panel.state import PanelState
+from lelantus.ui.panel.view import combo_box
 from lelantus.ui.widgets import Button, ElidedLabel, label, row, set_look, set_tip
 
 EVERY = {"participants": "All participants", "topics": "All topics", "conditions": "All conditions"}
@@ -22,8 +23,8 @@ class FilterBar(QFrame):
         self.setProperty("look", "bar")
         self.setFixedHeight(60)
         self.title, self.marker = ElidedLabel(look="heading"), label(look="marker")
-        self.boxes = {field: QComboBox(accessibleName=name) for field, name in EVERY.items()}
-        self.boxes["kind"] = QComboBox(accessibleName="Kind of data")
+        self.boxes = {field: combo_box(name) for field, name in EVERY.items()}
+        self.boxes["kind"] = combo_box("Kind of data")
         self.clear = Button("", self._clear, icon_name="close", tip="Clear the filters")
         for box in self.boxes.values():
             box.setFixedWidth(150)
@@ -66,6 +67,6 @@ class FilterBar(QFrame):
         self._state.select(Selection(participant, topic, condition, kind))
 
     def _clear(self) -> None:
-        from lelantus.results import Selection
-
-        self._state.select(Selection(kind=self._state.results.selection.kind))
+        for field in EVERY:
+            self.boxes[field].setCurrentIndex(0)
+        self._choose()

@@ -26,6 +26,8 @@ class Shelf:
         self.path = path
         self.results: Results | None = None
         self._findings: Findings | None = None
+        self._basis: object = None
+        self._truth: object = None
 
     def reopen(self, progress: Progress) -> None:
         from lelantus.results import open_results
@@ -38,14 +40,12 @@ class Shelf:
                 # A lone recording has no folder, so its analysis lives only in memory.
                 results.corpus.memory.update(self.results.corpus.memory)
             self.results.close()
-        self.results, self._findings = results, None
+        self.results, self._findings, self._basis = results, None, None
 
     def snapshot(self, selection: "Selection | None") -> Snapshot:
         """With the exclusions and decisions as they are now."""
-        from lelantus.results import Selection
-
         assert self.results
-        results = self.results.select(selection or Selection())
+        results = self.results
         trials = results.corpus.trials
         proper = trials[~trials["tutorial"]]
         choices = {
@@ -54,11 +54,21 @@ class Shelf:
             "conditions": sorted(set(proper["condition"].dropna()) - {""}),
             "kind": list(map(str, results.kinds)),
         }
-        self.results = results = results.select(_still_possible(results.selection, choices))
+        self.results = results = self._selected(
+            results, _still_possible(selection or results.selection, choices)
+        )
         kept = self._findings if self._findings and self._findings.kind == results.kind else None
         self._findings = kept.within(results) if kept else results.latest_analysis()
         name = results.study.protocol.name if results.study else self.path.name
         return Snapshot(results, self._findings, results.collection, name, choices, len(results.problems))
+
+    def _selected(self, results: "Results", selection: "Selection") -> "Results":
+        """After a verdict or a renaming, the tables that have been built still hold."""
+        basis = selection, results.study.exclusions.read() if results.study else None
+        if basis != self._basis or results.truth is not self._truth:
+            self._basis, self._truth = basis, results.truth
+            return results.select(selection)
+        return results
 
     def close(self) -> None:
         if self.results:

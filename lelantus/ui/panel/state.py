@@ -144,9 +144,10 @@ class PanelState(QObject):
         def problem(message: str) -> None:
             show_problem(self.window, title, message)
 
-        def finish(_: object) -> None:
+        def finish(future: Future[Result]) -> None:
             if changes:
-                self.update()
+                # Work that failed or was cancelled may have done a part of its job.
+                self.reload() if future.exception() else self.update()
             self._count(-1)
 
         self._count(1)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QInputDialog
 
 from lelantus.errors import EXPECTED_ERRORS
-from lelantus.progress import Cancelled, Progress
+from lelantus.progress import Progress, part_of
 from lelantus.ui.application import present
 from lelantus.ui.panel.state import PanelState
 from lelantus.ui.widgets import show_problem
@@ -60,11 +60,8 @@ def add_simulated(state: PanelState) -> None:
         from lelantus.study import Study
         from lelantus.study.simulate import simulate
 
-        try:
-            simulate(Study(results.path), count, progress=progress)
-            return results.refreshed(progress)
-        except Cancelled:
-            return results.refreshed()  # With those that were finished.
+        simulate(Study(results.path), count, progress=part_of(progress, 0, 0.8))
+        return results.refreshed(part_of(progress, 0.8, 1))
 
     if agreed:
         state.run("Simulating participants", work, changes=True)

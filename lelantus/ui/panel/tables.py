@@ -1,6 +1,7 @@
 """A sortable table over a DataFrame. Only the cells on view are formatted, and text stays text."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QIcon, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QTableView
 
 from lelantus.ui.theme import colours, icon
@@ -50,6 +51,14 @@ def clock(duration_ms: float) -> str:
 
 def degrees(angle_deg: float) -> str:
     return f"{angle_deg:.2f}°"
+
+
+@cache
+def _swatch(colour: str) -> QIcon:
+    """Qt would tint it in a selected row."""
+    dot = QIcon(icon("dot", colour))
+    dot.addPixmap(dot.pixmap(48), QIcon.Mode.Selected)
+    return dot
 
 
 class Column(NamedTuple):
@@ -94,7 +103,7 @@ class FrameModel(QAbstractTableModel):
         if role == Role.ToolTipRole:
             return tip(text) if len(text := self.text(index.row(), index.column())) > 20 else None
         if role == Role.DecorationRole and index.column() == 0 and "swatch" in self.frame:
-            return icon("dot", self.frame["swatch"][self.order[index.row()]])
+            return _swatch(self.frame["swatch"][self.order[index.row()]])
         if role == Role.ForegroundRole and (tones := self._tones[index.column()]) is not None:
             tone = tones[self.order[index.row()]]
             return QColor(getattr(colours(), tone)) if isinstance(tone, str) and tone else None

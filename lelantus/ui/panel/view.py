@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLabel, QLayout, QStackedLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QLayout, QStackedLayout, QWidget
 
 from lelantus.ui.panel.state import PanelState
 from lelantus.ui.panel.study_actions import analyse
@@ -148,6 +148,14 @@ def _why_outdated(findings: "Findings") -> str:
         return "Recordings, exclusions, corrections or judgements have changed since this analysis."
     only = ", ".join([*request.participants, *request.topics, *request.conditions])
     return f"This analysis covers only {only}." if only else ""
+
+
+def combo_box(name: str, *items: str) -> QComboBox:
+    """The name is for screen readers."""
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.addItems(items)
+    return box
 
 
 def card(title: str, *parts: QWidget | QLayout | int | None) -> QFrame:

@@ -88,12 +88,14 @@ class PanelWindow(QWidget):
         self.filters, self.notice, self._stack = FilterBar(self.state), EmptyState(), QStackedWidget()
         self._stack.addWidget(self.notice)
         content = frame(column(self.filters, self._stack, spacing=0), "plain")
-        self._bar = QProgressBar(content, maximum=0, visible=False)
+        self._bar = QProgressBar(content, maximum=0)
+        self._bar.hide()
         self.setLayout(row(self._sidebar(), content, spacing=0))
         self._paint_icons()
 
     def _sidebar(self) -> QFrame:
-        self.navigation, self._name = QListWidget(accessibleName="Views"), ElidedLabel(look="muted")
+        self.navigation, self._name = QListWidget(), ElidedLabel(look="muted")
+        self.navigation.setAccessibleName("Views")
         self.navigation.setProperty("look", "navigation")
         self.navigation.setIconSize(QSize(18, 18))
         self.navigation.addItems(list(VIEWS))

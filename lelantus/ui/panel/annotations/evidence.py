@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from analysis.interest.paper import PaperModel
 from lelantus.collection import Collection
@@ -47,10 +47,13 @@ def moments(findings: Findings, group: str, shot: str) -> pd.DataFrame:
 class _Picture(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setFixedHeight(176)
+        self.setMinimumHeight(48)
         self.shot, self.title = "", ElidedLabel(look="muted")
         self._collection: Collection | None = None
         self._thumbnails: Thumbnails | None = None
+
+    def sizeHint(self) -> QSize:
+        return QSize(286, 176)
 
     def show_shot(self, collection: Collection | None, shot: str) -> None:
         if collection is not self._collection:
@@ -81,6 +84,8 @@ class EvidencePane(QFrame):
         self.support, self.truth = label(wrap=True), label()
         self.moments = FrameTable(MOMENTS, "Evidence")
         self.moments.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.moments.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.moments.setMinimumHeight(70)
         self.moments.opened.connect(self._replay)
         self.accept = Button(
             "Accept", lambda: judge(self.accept.isChecked() or None), icon_name="check", tip="Accept (A)"

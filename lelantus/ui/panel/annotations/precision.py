@@ -20,7 +20,9 @@ class PrecisionBar(QWidget):
     def __init__(self, state: PanelState) -> None:
         super().__init__()
         self._state = state
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=10, maximum=99, value=FIRST_PERCENT)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(1, 99)
+        self.slider.setValue(FIRST_PERCENT)
         self.slider.setAccessibleName("Precision wanted")
         self.automatic, self._wanted = QCheckBox("Automatic"), label(look="title")
         self.count, self.right, self.added = (

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QScrollArea
 from analysis.interest import evaluation
 from lelantus.ui.panel.annotations.sheet import Sheet
 from lelantus.ui.panel.tables import Column, FrameTable, percent, whole
+from lelantus.ui.panel.view import combo_box
 from lelantus.ui.widgets import column, frame, label, row
 
 BY_TOPIC: dict[str, Column | str] = {
@@ -57,7 +58,7 @@ class ScoresPage(QScrollArea):
             FrameTable(HELD_OUT, "Held-out scores"),
         )
         self.held_out.placeholder = "Held-out scores need submissions from at least two participants."
-        self.test, self.notes = QComboBox(accessibleName="Test"), label(look="muted", wrap=True)
+        self.test, self.notes = combo_box("Test"), label(look="muted", wrap=True)
         self.test.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.test.activated.connect(self._show_test)
         explanation = (

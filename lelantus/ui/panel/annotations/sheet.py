@@ -34,5 +34,5 @@ def make_sheet(results: Results, findings: Findings, by_discovered: bool) -> She
         findings.precision,
         has_study_topics,
         results.published,
-        findings.notes,
+        findings.analysed.notes + findings.analysis.notes,
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QLayout, QTabWidget, QWidget
+from PySide6.QtWidgets import QLayout, QTabWidget, QWidget
 
 from lelantus.results.findings import Findings
 from lelantus.results.selection import KIND_NOTES
@@ -18,7 +18,7 @@ from lelantus.ui.panel.annotations.topic_list import TopicList
 from lelantus.ui.panel.asking import ask_name
 from lelantus.ui.panel.gallery import Card, Gallery
 from lelantus.ui.panel.state import PanelState
-from lelantus.ui.panel.view import NeedsAnalysis
+from lelantus.ui.panel.view import NeedsAnalysis, combo_box
 from lelantus.ui.widgets import Button, ElidedLabel, column, confirm, frame, label, row
 
 ANNOTATED, BY_GAZE, CANDIDATES = SHOWN = ("Annotated", "Added by gaze", "All candidates")
@@ -51,7 +51,7 @@ class AnnotationsView(NeedsAnalysis):
 
     def _keyframes(self) -> QLayout:
         self.topics, self.gallery = TopicList(), Gallery(150)
-        self.grouping, self.shown = QComboBox(accessibleName="Group by"), QComboBox(accessibleName="Show")
+        self.grouping, self.shown = combo_box("Group by"), combo_box("Show")
         self.grouping.addItems(["The study's topics", "Discovered topics"])
         self.shown.addItems(SHOWN)
         self.evidence, self._title = EvidencePane(self.state, self._judge), ElidedLabel(look="heading")

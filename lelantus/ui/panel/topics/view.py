@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
-from PySide6.QtWidgets import QComboBox, QLayout, QSpinBox
+from PySide6.QtWidgets import QLayout, QSpinBox
 
 from lelantus.results.findings import Findings
 from lelantus.results.summaries import counted
@@ -15,7 +15,7 @@ from lelantus.ui.panel.study_actions import analyse, unfiltered
 from lelantus.ui.panel.tables import Column, FrameTable, clock
 from lelantus.ui.panel.topics.comparing import METHOD_NAMES, ComparisonDialog
 from lelantus.ui.panel.topics.map import TopicMap, colour_of
-from lelantus.ui.panel.view import NeedsAnalysis
+from lelantus.ui.panel.view import NeedsAnalysis, combo_box
 from lelantus.ui.widgets import Button, ElidedLabel, column, frame, label, row, set_tip
 
 TOPICS: dict[str, Column | str] = {
@@ -105,10 +105,12 @@ class TopicsView(NeedsAnalysis):
         self.compute(partial(read_clustering, findings), self._fill)
 
     def _methods(self) -> QLayout:
-        self.method = QComboBox(accessibleName="Method")
+        self.method = combo_box("Method")
         for method, name in METHOD_NAMES.items():
             self.method.addItem(name, method)
-        self.count = QSpinBox(accessibleName="Number of topics", maximum=200, specialValueText="Automatic")
+        self.count = QSpinBox(maximum=200)
+        self.count.setAccessibleName("Number of topics")
+        self.count.setSpecialValueText("Automatic")
         self.count.setMinimumWidth(120)
         find = Button("Find topics", lambda: self._find(self.method.currentData()), look="primary")
         compare = Button("Compare methods", self._compare, icon_name="chart")
@@ -139,7 +141,7 @@ class TopicsView(NeedsAnalysis):
         self.notes.setText("\n".join(clustering.notes))
         self.map.set_subsessions(clustering.subsessions)
         self.topics.set_frame(clustering.topics, key="label")
-        self.topics.fit_rows(8)
+        self.topics.fit_rows(7)
         self.content.setEnabled(True)
 
     def _show_members(self) -> None:
