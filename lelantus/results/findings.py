@@ -1,6 +1,7 @@
 """An analysis with the researcher's decisions laid over it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ class Findings:
     @cached_property
     def analysed(self) -> Tables:
         """The tables, as they are now, of the selection that was analysed."""
-        same = self.tables.selection == self.request.selection
+        same = replace(self.tables.selection, kind=self.tables.kind) == self.request.selection
         return self.tables if same else Tables(self.tables.corpus, self.request.selection)
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ NO_TRIAL = -1
 _STORED = {"text": "<i4", "integer": "<f8", "number": "<f8", "boolean": "?"}
 
 
+@cache
 def stored_type(name: str) -> np.dtype:
     """`trial_row` is the row in the recording's trials."""
     # Rankings have by far the most rows, and no missing number.

@@ -100,17 +100,10 @@ class EvidencePane(QFrame):
             button.setCheckable(True)
         self._watch = Button("Watch this moment", self._replay_selected, icon_name="play")
         about = column(self.picture.title, self.chance, self.support, self.truth, spacing=3)
-        self.setLayout(
-            column(
-                self.picture,
-                about,
-                row(self.accept, self.reject),
-                self.moments,
-                self._watch,
-                spacing=10,
-                margin=12,
-            )
-        )
+        verdicts = row(self.accept, self.reject)
+        layout = column(self.picture, about, verdicts, self.moments, self._watch, spacing=10, margin=12)
+        layout.setStretchFactor(self.moments, 1)
+        self.setLayout(layout)
 
     def show_annotation(self, findings: Findings, annotation: Any) -> None:
         self.picture.show_shot(self._state.collection, annotation["shot"])
