@@ -76,7 +76,7 @@ def _evidence(tables: "Tables", shots: set[str]) -> list[pd.DataFrame]:
 
 def _best_ranks(tables: "Tables", shots: set[str]) -> pd.DataFrame:
     """From the packed rankings, since as a table they would take hundreds of megabytes."""
-    rows = []
+    rows: list[tuple[str, str, float, float]] = []
     for entry in tables.corpus.entries:
         packed = entry.packed
         ranked = packed.tables["rankings"]

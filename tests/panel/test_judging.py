@@ -31,7 +31,9 @@ def test_keys_judge_move_on_and_take_back(open_panel, study):
     settle(panel)
     assert saved(study) == dict(zip(pool, [1, 0, 1, 1], strict=False))
     assert (view.shot, view.count.text()) == (pool[4], f"4 of {len(pool)} judged, 3 relevant")
-    view.undo_button.click()
+    panel.activateWindow()
+    wait_until(panel.isActiveWindow)
+    QTest.keyClick(view.gallery, Qt.Key_Z, Qt.ControlModifier)
     assert view.shot == pool[3]
     view.gallery.go_to(0)
     QTest.keyClick(view.gallery, Qt.Key_Backspace)
@@ -57,10 +59,14 @@ def test_the_pool_is_blind_whatever_the_filters(open_panel, study):
 def test_a_judged_pool_gives_qrels_and_scores(open_panel, study, tmp_path, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "my.qrels"), ""))
     panel = open_panel(study.path)
-    assert "No shot has been judged" in words(show(panel, "Search outcome"))
+    outcome = show(panel, "Search outcome")
+    outcome.tabs.setCurrentIndex(1)
+    settle(panel)
+    assert "No shot has been judged" in words(outcome)
+    assert not outcome.gallery.cards
     click(panel, "Judge shots")
     view = panel.current_view
-    view.depth.setValue(0)
+    view.pool_depth.setValue(0)
     settle(panel)
     QTest.keyClicks(view.gallery, "rr")
     click(panel, "Next topic")

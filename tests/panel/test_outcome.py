@@ -56,4 +56,8 @@ def test_a_missed_shot_opens_its_moment_of_the_replay(analysed, qtbot):
 def test_with_every_trial_excluded_it_says_so(open_panel, scripted_study):
     for recording in scripted_study.recordings():
         scripted_study.exclusions.exclude(recording.header.id, reason="Pilot")
-    assert "No search outcome" in words(show(open_panel(scripted_study.path), "Search outcome"))
+    panel = open_panel(scripted_study.path)
+    view = show(panel, "Search outcome")
+    view.tabs.setCurrentIndex(1)
+    settle(panel)
+    assert "No search outcome" in words(view)

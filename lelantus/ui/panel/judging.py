@@ -78,12 +78,8 @@ class JudgingView(PanelView):
         return self.gallery.cards[self.gallery.current].shot if self.gallery.current >= 0 else None
 
     def refresh(self) -> None:
-        results, findings, depth, edits = (
-            self.state.results,
-            self.state.findings,
-            self.depth.value(),
-            self._edits,
-        )
+        results, findings = self.state.results, self.state.findings
+        depth, edits = self.pool_depth.value(), self._edits
 
         def adopt(judging: Judging) -> None:
             # After a later verdict this is out of date, and another refresh is on its way.
@@ -99,16 +95,20 @@ class JudgingView(PanelView):
         self._stop_playing()
 
     def _toolbar(self) -> QFrame:
-        self.topics = QComboBox(accessibleName="Topic", minimumWidth=280)
+        self.topics, self.pool_depth = QComboBox(), QSpinBox(maximum=POOL_DEPTH)
+        self.topics.setAccessibleName("Topic")
+        self.topics.setMinimumWidth(230)
         self.topics.activated.connect(self._open_topic)
-        self.progress, self.count = QProgressBar(maximumWidth=140), label(look="muted")
-        self.depth = QSpinBox(accessibleName="Pool depth", maximum=POOL_DEPTH, keyboardTracking=False)
-        self.depth.setValue(DEFAULT_DEPTH)
-        self.depth.valueChanged.connect(self.refresh)
-        set_tip(self.depth, "How many of each query’s first results join the pool")
+        self.progress, self.count = QProgressBar(), label(look="muted")
+        self.progress.setMaximumWidth(140)
+        self.pool_depth.setAccessibleName("Pool depth")
+        self.pool_depth.setKeyboardTracking(False)
+        self.pool_depth.setValue(DEFAULT_DEPTH)
+        self.pool_depth.valueChanged.connect(self.refresh)
+        set_tip(self.pool_depth, "How many of each query’s first results join the pool")
         save = Button("Save qrels…", self._save_qrels, icon_name="save")
-        depth = label("Results pooled from each query", "muted")
-        return frame(row(self.topics, 6, self.progress, self.count, None, depth, self.depth, 6, save))
+        depth = label("Pool depth", "muted")
+        return frame(row(self.topics, 6, self.progress, self.count, None, depth, self.pool_depth, 6, save))
 
     def _desk(self) -> QFrame:
         self.question, self.picture = label(look="heading", wrap=True), _Keyframe()

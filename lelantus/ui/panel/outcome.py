@@ -109,7 +109,8 @@ class OutcomeView(PanelView):
         return frame(page)
 
     def _choice(self, name: str, grouping: str | None = None) -> QComboBox:
-        box = QComboBox(accessibleName=name, sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        box.setAccessibleName(name)
         if grouping is not None:
             for by in GROUPINGS:
                 box.addItem(f"By {by}", by)

@@ -60,9 +60,8 @@ class ReportView(PanelView):
         status.setStretch(0, 1)
         self._status = frame(status)
         self._status.hide()
-        side = QScrollArea(
-            widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff
-        )
+        side = QScrollArea(widgetResizable=True)
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         cards = column(self._report_card(), self._export_card(), self._protocol_card(), None, spacing=12)
         side.setWidget(frame(cards, "plain"))
         side.setFixedWidth(390)
@@ -98,7 +97,8 @@ class ReportView(PanelView):
         return card("Exports", *rows)
 
     def _protocol_card(self) -> QFrame:
-        self.seed = QSpinBox(accessibleName="Seed", maximum=999_999)
+        self.seed = QSpinBox(maximum=999_999)
+        self.seed.setAccessibleName("Seed")
         set_tip(self.seed, "The same seed gives the same tables.")
         self.reproduce_button = Button("Reproduce…", self._reproduce)
         controls = row(self.reproduce_button, None, label("Seed", "muted"), self.seed)
@@ -106,7 +106,9 @@ class ReportView(PanelView):
 
     def _figure_card(self) -> QFrame:
         self.chart, self._caption = ChartView(), ElidedLabel(look="muted")
-        self.figures = QComboBox(accessibleName="Figure", minimumWidth=200)
+        self.figures = QComboBox()
+        self.figures.setAccessibleName("Figure")
+        self.figures.setMinimumWidth(140)
         self.figures.activated.connect(self._show_figure)
         saving = (
             Button("Save figure…", self.chart.save, icon_name="save"),
@@ -118,7 +120,8 @@ class ReportView(PanelView):
         return self._figures
 
     def _methods_card(self) -> QFrame:
-        self.methods, self.blanks = QTextEdit(readOnly=True, accessibleName="Methods"), label(look="warning")
+        self.methods, self.blanks = QTextEdit(readOnly=True), label(look="warning")
+        self.methods.setAccessibleName("Methods")
         self.methods.setStyleSheet("QTextEdit { border: none; padding: 0; }")
         copy = Button("Copy", lambda: QApplication.clipboard().setText(self._methods_text))
         top = row(label("Methods", "heading"), 6, self.blanks, None, copy)
