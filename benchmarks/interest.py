@@ -83,7 +83,7 @@ def _fit_for_one_person(scorer: Scorer, by_topic: Searches, by_page: Searches) -
     """Our first stage is of one person already, and holds topics out to tune itself. The others pool."""
     if not isinstance(scorer, InterestModel):
         return scorer.fit(by_page)
-    return scorer.fit(by_topic).fit_crowd(by_page)
+    return scorer.fit(by_topic).fit_threshold(by_page)
 
 
 def _scorers(seed: int) -> dict[str, Scorer]:

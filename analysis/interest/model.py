@@ -50,11 +50,11 @@ class InterestModel(BaseEstimator):
         pooling = fit_pooling(searches, self._look_features(searches, features))
         self.gaze_weights_, self.verdict_weights_, self.agreement_, confirmed = pooling
         self.calibrated_ = confirmed >= _ENOUGH_EXAMPLES
-        return self.fit_crowd(searches)
+        self.crowd_weights_ = self._fit_crowd(searches)
+        return self.fit_threshold(searches)
 
-    def fit_crowd(self, searches: Searches) -> "InterestModel":
-        """Learns how gaze adds up in groups like these, and where `predict_submissions` has the best F1."""
-        self.crowd_weights_ = self._crowd_weights(searches)
+    def fit_threshold(self, searches: Searches) -> "InterestModel":
+        """Sets where `predict_submissions` says yes, for the best F1 on these groups."""
         fixated = searches.shots["fixation_count"].to_numpy() > 0
         chance = self._anyone_submits(searches)[fixated]
         best = best_f1_threshold(searches.shots["submitted_by"][fixated] > 0, chance)
@@ -103,18 +103,19 @@ class InterestModel(BaseEstimator):
         return 1 - (1 - submission_chance) ** (1 / self.agreement_)
 
     def _crowd_design(self, searches: Searches) -> np.ndarray:
-        """For each of `searches.shots`: 1, the first stage's mean verdict, and everyone's dwell.
+        """For each of `searches.shots`: 1, the first stage's mean verdict, and how often it was noticed.
 
-        The first stage sees one look at a time. Dwell adds up over all the queries that brought a shot back.
+        The first stage sees one look at a time. It cannot know that many queries brought a shot back.
         """
         shots, views = searches.shots, searches.views
         chances = pd.Series(self._first_stage(views, self._features(views)))
         best = chances.groupby(searches.look_of_view).max().drop(-1, errors="ignore")
         share = best.groupby(searches.looks["shot_row"]).mean().to_numpy(float)
-        dwell = _relative_dwell(shots["dwell_ms"], shots["group"].to_numpy())
-        return np.c_[np.ones(len(shots)), logit(share.clip(1e-4, 1 - 1e-4)), dwell]
+        noticings = np.bincount(searches.shot_of_view[searches.noticed & (searches.shot_of_view >= 0)])
+        returns = _relative(pd.Series(noticings), shots["group"].to_numpy())
+        return np.c_[np.ones(len(shots)), logit(share.clip(1e-4, 1 - 1e-4)), returns]
 
-    def _crowd_weights(self, searches: Searches) -> np.ndarray:
+    def _fit_crowd(self, searches: Searches) -> np.ndarray:
         submitters = searches.views.loc[searches.views["submitted"], "participant"]
         searches = searches.select(searches.subsessions["participant"].isin(submitters))
         design, shots = self._crowd_design(searches), searches.shots
@@ -136,14 +137,15 @@ class InterestModel(BaseEstimator):
         looks = searches.look_of_view[rows]
         means = pd.DataFrame(features[rows]).groupby(looks).mean().to_numpy()
         people = searches.views["participant"][rows].groupby(looks).first().to_numpy()
-        dwell = _relative_dwell(searches.views["dwell_ms"][rows].groupby(looks).sum(), people)
+        dwell = _relative(
+            searches.views["dwell_ms"][rows].groupby(looks).sum().clip(lower=_BRIEFEST_MS), people
+        )
         return np.c_[means @ self.weights_[1:] / self.spread_, dwell, means]
 
 
-def _relative_dwell(dwell_ms: pd.Series, sets: np.ndarray) -> np.ndarray:
+def _relative(amounts: pd.Series, sets: np.ndarray) -> np.ndarray:
     """The logarithm of each over the mean of its set."""
-    dwell_ms = dwell_ms.clip(lower=_BRIEFEST_MS).astype(float)
-    return np.log((dwell_ms / dwell_ms.groupby(sets).transform("mean")).to_numpy())
+    return np.log((amounts / amounts.groupby(sets).transform("mean")).to_numpy(float))
 
 
 def page_interest(views: pd.DataFrame, model: InterestModel | None = None) -> np.ndarray:
