@@ -205,7 +205,7 @@ class Collection:
             if not self._query(query, [source, version]):
                 raise UserError(
                     f"The pinned annotations of {source!r} were erased from {self.path}. "
-                    "To go on without them, amend the study in the designer to take the collection as it is now."
+                    "To go on without them, amend the study to take the collection as it is now."
                 )
 
     @contextmanager

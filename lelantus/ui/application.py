@@ -9,14 +9,11 @@ from typing import TypeVar, cast
 
 from platformdirs import user_config_path
 from PySide6.QtCore import QMessageLogContext, QSettings, Qt, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QApplication, QWidget
 
-from lelantus.errors import UserError
 from lelantus.ui.background import describe
 from lelantus.ui.theme import colours, icon, set_theme
 from lelantus.ui.widgets import Button, show_problem
-from tracker.screen import Screen
 
 Window = TypeVar("Window", bound=QWidget)
 _open_windows: set[QWidget] = set()
@@ -71,21 +68,6 @@ def theme_button() -> Button:
         preferences().setValue("theme", colours().name)
 
     return Button("", switch, icon_name="theme", tip="Light or dark")
-
-
-def find_screen(name: str | None) -> QScreen:
-    """The primary screen, unless another is named."""
-    screens = {screen.name(): screen for screen in QApplication.screens()}
-    if name and name not in screens:
-        raise UserError(f"No screen is called {name!r}. Connect it, or choose one of: {', '.join(screens)}.")
-    return screens[name] if name else QApplication.primaryScreen()
-
-
-def measure_screen(screen: QScreen) -> Screen:
-    """Its size as the system reports it, seen from the default distance."""
-    size_px, size_mm = screen.size() * screen.devicePixelRatio(), screen.physicalSize()
-    known_mm = {} if size_mm.isEmpty() else {"width_mm": size_mm.width(), "height_mm": size_mm.height()}
-    return Screen(width_px=size_px.width(), height_px=size_px.height(), **known_mm)
 
 
 def _show_exception(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:

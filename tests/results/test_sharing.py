@@ -122,6 +122,7 @@ def test_withdrawal_names_an_earlier_backup_folder_that_it_could_not_clear(
     )
     gone = take_part(scripted_study, "P04")
     scripted_study.save(scripted_study.protocol.model_copy(update={"backup_folder": None}))
+    (tmp_path / "old-disk").rmdir()
     outcome = lelantus("study", "withdraw", scripted_study.path, "P04", "--yes")
     assert outcome.code == 1 and "old-disk" in outcome.err and gone in outcome.err
     assert len(scripted_study.recordings()) == 3

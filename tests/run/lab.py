@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QApplication, QLabel
 from benchmarks._participant import go_on, press
 from lelantus.study.run import Request, Run, Sitting
 from lelantus.study.run.calibration import Pace
-from lelantus.ui.application import measure_screen, present
+from lelantus.ui.application import present
 from lelantus.ui.run.window import RunWindow
+from lelantus.ui.screens import measure_screen
 from tests.study.making import make_study
 
 QUICK = Pace(lead_in_ms=10, move_ms=10, settle_ms=20, measure_ms=50)

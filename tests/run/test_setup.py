@@ -8,8 +8,8 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from benchmarks._participant import press
-from lelantus.ui.application import measure_screen
 from lelantus.ui.run import start_run
+from lelantus.ui.screens import measure_screen
 from tests.run.lab import text_of, wait_until
 from tests.study.making import take_part
 

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks._participant import press
 from lelantus.study.run import Request
-from lelantus.ui.application import find_screen, measure_screen
 from lelantus.ui.run import start_run
+from lelantus.ui.screens import find_screen, measure_screen
 from tests.run.lab import data_of, gaps_of, let_pass, text_of, wait_until
 
 

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import (
 
 from lelantus.collection.ingest import ingest
 from lelantus.study import Study
-from lelantus.ui.application import measure_screen
 from lelantus.ui.designer import DesignerWindow, equipment
+from lelantus.ui.screens import measure_screen
 from tests.study.making import changed, make_collection, make_pictures, make_study, take_part
 from tracker.sources.settings import Found
 

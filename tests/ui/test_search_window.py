@@ -1,10 +1,11 @@
 import shutil
 
 import pytest
+import shiboken6
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from lelantus.collection.ingest import ingest
 from lelantus.session.recording import Recording
@@ -199,6 +200,15 @@ def test_a_tracker_that_fails_leaves_no_file_and_no_other_takes_its_place(open_w
     wait_until(lambda: window.findChild(QMessageBox))
     assert "absent.csv" in window.findChild(QMessageBox).text()
     assert not (tmp_path / "gaze.sqlite").exists() and not window.page.indicator.text()
+
+
+def test_gaze_is_still_mapped_after_another_window_has_been_deleted(open_window):
+    window, other = open_window(tracker=TrackerSettings(name="lsl")), QWidget()
+    other.screen()
+    shiboken6.delete(other)
+    window.showFullScreen()
+    settle(window.page)
+    assert painted(window)
 
 
 def test_where_positions_are_hidden_a_tracker_maps_gaze_only_in_fullscreen(open_window, monkeypatch):

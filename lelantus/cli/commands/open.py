@@ -54,7 +54,8 @@ def open_path(
     require_for_windows()
     from lelantus.collection import is_collection
     from lelantus.ui import opening
-    from lelantus.ui.application import application, find_screen, present, run_until_closed
+    from lelantus.ui.application import application, present, run_until_closed
+    from lelantus.ui.screens import find_screen
     from lelantus.ui.search.window import SearchWindow
 
     settings = _tracker_settings(

@@ -1,6 +1,7 @@
 """What the recorder process does with a tracker's samples and the window's messages."""
 
 import math
+import sys
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
@@ -27,6 +28,7 @@ from tracker.sources.settings import TrackerSettings
 
 RECENT_MS = 20_000
 """How far back validation and the console can ask for samples."""
+MAX_TRANSIT_MS = 1000
 LATENCY_BINS_PER_MS = 10
 FREQUENT_EVENTS = {"scroll", "tile_size", "play_seek"}
 """These wait for the next timed commit, and are not published as markers."""
@@ -41,10 +43,12 @@ def _source_for(tracker: TrackerSettings, screen: Screen) -> GazeSource:
     if not tracker.file:
         raise TrackerError("The replay tracker needs a file: a recording, or a tracker's export.")
     path = Path(tracker.file)
-    samples = (
-        Recording(path).samples() if Recording.recognises(path) else read_gaze_file(path, screen).samples
-    )
-    return ReplaySource(samples, {"file": path.name})
+    if Recording.recognises(path):
+        return ReplaySource(Recording(path).samples(), {"file": path.name})
+    export = read_gaze_file(path, screen)
+    for note in export.notes:
+        print(f"lelantus: {note}", file=sys.stderr)
+    return ReplaySource(export.samples, {"file": path.name, "notes": list(export.notes)})
 
 
 class Acquisition:
@@ -60,7 +64,8 @@ class Acquisition:
         self._screen, self._detector, self._tell = screen, detector, tell
         self._saver: Saver | None = None
         self._origin_ms = 0.0
-        self._known_until_ms = self._recording_since_ms = -math.inf
+        self._known_until_ms = self._consent_ms = -math.inf
+        self._has_polled = False
         self._latest_layout: Layout | None = None
         self._latest_number = 0
         self._recent: deque[tuple[float, Samples]] = deque()
@@ -75,7 +80,7 @@ class Acquisition:
         if tracker.publish_markers:
             from tracker.sources.lsl_markers import MarkerOutlet
 
-            self._markers = MarkerOutlet()
+            self._markers = MarkerOutlet(tracker.host)
         self.source = _source_for(tracker, screen)
         self.info: SourceInfo = self.source.open()
 
@@ -83,9 +88,9 @@ class Acquisition:
         for notice in self.source.notices():
             self._note(notice)
         samples = self.source.read()
-        if len(samples) and samples["t_ms"][0] < self._recording_since_ms:
-            # These were on their way when recording began, and so may be from before consent.
-            samples = samples[samples["t_ms"] >= self._recording_since_ms]
+        self._has_polled = True
+        if now_ms() < self._consent_ms + MAX_TRANSIT_MS:
+            samples = samples[samples["t_ms"] >= self._consent_ms]
         if len(samples):
             self._take(samples)
         self._report(self._mapper.advance(self._known_until_ms - self._origin_ms))
@@ -114,7 +119,8 @@ class Acquisition:
             writer.abandon()
             raise
         self._mapper, self._origin_ms = GazeMapper(self._screen, self._detector), origin_ms
-        self._recording_since_ms = start_ms
+        # Samples still on their way may be from before consent, unless the tracker was started for this.
+        self._consent_ms = start_ms if self._has_polled else -math.inf
         self._saver = Saver(writer, origin_ms, self._latest_number)
         if self._latest_layout:
             self.layout(self._latest_layout)

@@ -7,10 +7,10 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QCheckBox, QListWidget
 
 from lelantus.study.draft import Draft, blank
-from lelantus.ui.application import find_screen, measure_screen
 from lelantus.ui.background import Job
 from lelantus.ui.designer.fields import Form, optional, tell
 from lelantus.ui.designer.page import Page, card
+from lelantus.ui.screens import find_screen, measure_screen
 from lelantus.ui.widgets import Button, column, frame, label, set_look
 from tracker.sources.create import discover
 from tracker.sources.settings import ChannelSettings, Found, TrackerSettings

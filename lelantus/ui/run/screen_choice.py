@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QWidget
 
 from lelantus.study.protocol import Protocol
 from lelantus.study.run.checks import resolution_mismatch, size_mismatch
-from lelantus.ui.application import measure_screen, preferences
+from lelantus.ui.application import preferences
+from lelantus.ui.screens import measure_screen
 from lelantus.ui.widgets import Button, column, label, row
 
 

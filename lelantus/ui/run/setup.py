@@ -11,11 +11,12 @@ from lelantus.progress import Progress
 from lelantus.study import Study
 from lelantus.study.run import Request, Run, Sitting
 from lelantus.study.run.overview import Overview, look_over
-from lelantus.ui.application import measure_screen, present
+from lelantus.ui.application import present
 from lelantus.ui.background import Job
 from lelantus.ui.run.pages import CONSOLE_KEY
 from lelantus.ui.run.screen_choice import ScreenChoice
 from lelantus.ui.run.window import RunWindow
+from lelantus.ui.screens import measure_screen
 from lelantus.ui.widgets import Button, column, label, row
 
 

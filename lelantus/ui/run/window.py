@@ -11,7 +11,8 @@ from lelantus.ui.run.calibration_pages import calibration_page
 from lelantus.ui.run.console import Console
 from lelantus.ui.run.input_guard import InputGuard
 from lelantus.ui.run.pages import CONSOLE_KEY, Page, PausePage, page_for, stop_page
-from lelantus.ui.search.gaze_link import TICK_MS, GazeLink, window_positions_are_known
+from lelantus.ui.screens import TrackedScreen, window_positions_are_known
+from lelantus.ui.search.gaze_link import TICK_MS, GazeLink
 from lelantus.ui.search.page import SearchPage
 from lelantus.ui.widgets import Button, brand, column, frame, label, row
 from tracker.layouts import Layout
@@ -26,7 +27,7 @@ class RunWindow(QWidget):
 
     def __init__(self, run: Run, screen: QScreen) -> None:
         super().__init__()
-        self.run, self._screen_name, self._screen_place = run, screen.name(), screen.geometry()
+        self.run, self._screen = run, TrackedScreen(screen)
         self.setWindowTitle(f"{run.protocol.name} – Lelantus")
         self.setScreen(screen)
         self.setGeometry(screen.geometry())
@@ -35,7 +36,7 @@ class RunWindow(QWidget):
         self._page_key: tuple[object, ...] = ()
         self._console_is_open = self._was_active = self._is_released = False
         self._build()
-        self.link, self._guard = GazeLink(self, self.search, screen), InputGuard(self)
+        self.link, self._guard = GazeLink(self, self.search, self._screen), InputGuard(self)
         self.second_console = self._console_window()
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -51,13 +52,6 @@ class RunWindow(QWidget):
     @property
     def current_page(self) -> QWidget:
         return self._stack.currentWidget() or self.page
-
-    @property
-    def _screen(self) -> QScreen | None:
-        """Looked up each time: it may be plugged in anew, and PySide voids a QScreen with its widgets."""
-        wanted = (self._screen_name, self._screen_place.size())
-        alike = [each for each in QApplication.screens() if (each.name(), each.size()) == wanted]
-        return min(alike, key=lambda each: each.geometry() != self._screen_place, default=None)
 
     def toggle_console(self) -> None:
         self._console_is_open = not self._console_is_open
@@ -111,7 +105,7 @@ class RunWindow(QWidget):
 
     def _console_window(self) -> Console | None:
         """On another screen, in a window that never takes the keyboard from the participant."""
-        tracked = self._screen_place
+        tracked = self._screen.place
         others = [each for each in QApplication.screens() if not each.geometry().intersects(tracked)]
         if not others:
             return None
@@ -125,7 +119,7 @@ class RunWindow(QWidget):
         return console
 
     def _take_the_screen(self) -> None:
-        if screen := self._screen:
+        if screen := self._screen.find():
             if self.screen() is not screen:
                 self.showNormal()
                 self.setScreen(screen)
@@ -146,7 +140,7 @@ class RunWindow(QWidget):
         if not run.outcome:
             self._watch_the_window()
         run.tick()
-        self.link.recorder, self.link.tracked_screen = run.recorder, self._screen
+        self.link.recorder = run.recorder
         if run.session and run.session is not self.search.session:
             self.search.set_session(run.session)
             self.link.show_gaze, self._search_layout = run.session.task.features.show_gaze, None
@@ -163,7 +157,7 @@ class RunWindow(QWidget):
         self._was_active |= self.isActiveWindow()
         tracker_leads = run.calibration is not None and run.calibration.phase == "tracker_window"
         run.set_pause("focus", self._was_active and not (self.isActiveWindow() or typing or tracker_leads))
-        fills = self.screen() is self._screen and self.isFullScreen() and not self.isMinimized()
+        fills = self._screen.is_filled_by(self)
         run.set_pause("screen", not (fills or tracker_leads))
 
     def _is_under(self, other: QWidget) -> bool:

@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QScreen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QApplication, QWidget
 
 from lelantus.session.recorder.client import Recorder
+from lelantus.ui.screens import TrackedScreen, window_positions_are_known
 from lelantus.ui.search.page import SearchPage
 from tracker.clock import now_ms
 from tracker.layouts import Layout, Pane, Placement, Rect
@@ -16,10 +17,6 @@ from tracker.layouts import Layout, Pane, Placement, Rect
 TICK_MS = 16
 MARKER_PX = 56
 GAZE_COLOUR = "#ff3d81"
-
-
-def window_positions_are_known() -> bool:
-    return not QApplication.platformName().startswith("wayland")
 
 
 def paint_gaze(painter: QPainter, centre: QPointF, radius_px: float = MARKER_PX / 2 - 4) -> None:
@@ -49,7 +46,9 @@ class GazeLink(QObject):
     `tracked_screen` is the one that the tracker is fixed to; None, for the mouse, follows the window.
     """
 
-    def __init__(self, window: QWidget, page: SearchPage, tracked_screen: QScreen | None = None) -> None:
+    def __init__(
+        self, window: QWidget, page: SearchPage, tracked_screen: TrackedScreen | None = None
+    ) -> None:
         super().__init__(window)
         self.recorder: Recorder | None = None
         self.tracked_screen = tracked_screen
@@ -78,15 +77,15 @@ class GazeLink(QObject):
         if self.tracked_screen is None:
             return False
         if self._window.isFullScreen():
-            return self._window.screen() is not self.tracked_screen
-        return not window_positions_are_known()
+            return not self.tracked_screen.is_filled_by(self._window)
+        return not (window_positions_are_known() and self.tracked_screen.find())
 
     def placement(self) -> Placement:
         window = self._window
         size = (window.width(), window.height())
         if window.isFullScreen():
             return Placement(Rect(0, 0, *size), *size)
-        tracked = self.tracked_screen if self.tracked_screen in QApplication.screens() else None
+        tracked = self.tracked_screen.find() if self.tracked_screen else None
         screen = (tracked or window.screen()).geometry()
         corner = window.mapToGlobal(QPoint()) - screen.topLeft() if window_positions_are_known() else QPoint()
         return Placement(Rect(corner.x(), corner.y(), *size), screen.width(), screen.height())

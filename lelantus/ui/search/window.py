@@ -17,10 +17,11 @@ from lelantus.session.recorder.client import Recorder
 from lelantus.session.recording import Header
 from lelantus.session.search_session import SearchSession
 from lelantus.session.task import Task
-from lelantus.ui.application import measure_screen, theme_button
+from lelantus.ui.application import theme_button
 from lelantus.ui.background import when_done
 from lelantus.ui.ingesting import ask_for_media, ingest_with_progress
-from lelantus.ui.search.gaze_link import GazeLink, window_positions_are_known
+from lelantus.ui.screens import TrackedScreen, measure_screen, window_positions_are_known
+from lelantus.ui.search.gaze_link import GazeLink
 from lelantus.ui.search.page import SearchPage
 from lelantus.ui.widgets import Button, column, confirm, label, show_problem
 from tracker.fixations import DetectorSettings
@@ -50,7 +51,9 @@ class SearchWindow(QWidget):
         self.setLayout(column(self.page, self.banner, spacing=0))
         self.banner.hide()
         self.resize(screen.availableSize().boundedTo(QSize(1440, 900)))
-        self.link = GazeLink(self, self.page, None if self._tracker.name == "mouse" else screen)
+        self.link = GazeLink(
+            self, self.page, None if self._tracker.name == "mouse" else TrackedScreen(screen)
+        )
         self._add_tools()
         self._begin(Log())
         if self.link.tracked_screen:
