@@ -30,7 +30,7 @@ def test_analysing_writes_one_file_that_accounts_for_the_study(scripted_study, l
         "8 trials of 2 participants",
         "excluded 4 further",
         "up to 300 s",
-        "250 Hz",
+        "250 Hz, from both eyes",
         "RMS-S2S",
         "paired t",
     ):

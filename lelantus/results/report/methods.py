@@ -11,6 +11,7 @@ from lelantus.results.selection import KIND_NOTES
 from lelantus.results.summaries import counted
 from lelantus.results.tables import Tables
 from tracker.fixations import DetectorSettings
+from tracker.quality import Validation
 from tracker.screen import Screen
 
 if TYPE_CHECKING:
@@ -116,7 +117,7 @@ def _apparatus(tables: Tables, entries: list[Entry]) -> Parts:
         *("Gaze was recorded with an eye tracker by ", known("manufacturer", "manufacturer")),
         *(", model ", known("model", "model"), " (", Blank("tracking technology"), "; firmware "),
         *(known("firmware", "firmware version"), "; ", known("software", "the tracker’s software"), "), at "),
-        *(rate or Blank("sampling rate"), " Hz, from ", Blank("one eye or both")),
+        *(rate or Blank("sampling rate"), " Hz, from ", _eyes(entries)),
         f". We recorded gaze position{f' and pupil size ({pupil})' if pupil else ''}, and averaged the "
         f"positions where both eyes were valid. The screen was {screens}, with ",
         *(Blank("head restraint, if any"), " and ", Blank("lighting"), "."),
@@ -129,6 +130,17 @@ def _apparatus(tables: Tables, entries: list[Entry]) -> Parts:
             ".",
         ]
     return parts
+
+
+def _eyes(entries: list[Entry]) -> str:
+    """As each person's last validation saw them."""
+    names = {(True, True): "both eyes", (True, False): "the left eye", (False, True): "the right eye"}
+    found = []
+    for entry in entries:
+        events = entry.recording.events(["validation"])
+        eyes = Validation.model_validate(events[-1].data["result"]).eyes if events else {}
+        found.append(names.get(("left" in eyes, "right" in eyes)))
+    return either(found) if all(found) else Blank("one eye or both")
 
 
 def _calibration(tables: Tables, entries: list[Entry]) -> Parts:

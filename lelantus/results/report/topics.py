@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 STRIPS, STRIP_LENGTH, THUMBNAIL_PX, TOPICS_NAMED = 12, 6, 280, 20
 TARGETS = {
     "truth": "the judgements",
-    "submissions": "their own submissions",
-    "others' submissions": "other people’s submissions",
+    "submissions": "participants’ own submissions",
+    "others' submissions": "other participants’ submissions",
 }
 
 
@@ -91,7 +91,7 @@ def _interest_tables(findings: "Findings") -> list[Table]:
         if len(rows):
             first = rows["condition"].str.capitalize().mask(rows["condition"].duplicated(), "")
             rows = rows.assign(condition=first, model=rows["model"].map(model_name))
-            title = f"How well people’s gaze predicts {target}"
+            title = f"How well gaze predicts {target}"
             tables.append(Table(title, rows, headings, note, folded=bool(tables)))
     return tables
 

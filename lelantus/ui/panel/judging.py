@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut, QShowEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QComboBox, QFileDialog, QFrame, QProgressBar, QSizePolicy, QSpinBox, QWidget
 
 from lelantus.collection import Collection
@@ -52,7 +52,7 @@ class JudgingView(PanelView):
         """Ahead of the file, so that keys never wait for the disk."""
         self._history: list[tuple[str, str, bool | None]] = []
         self._edits = 0
-        self.gallery = Gallery(150, "The pool")
+        self.gallery = Gallery(170, "The pool")
         self.gallery.keys = {
             Qt.Key.Key_R: partial(self._judge, True),
             Qt.Key.Key_N: partial(self._judge, False),
@@ -90,6 +90,12 @@ class JudgingView(PanelView):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.gallery.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._stop_playing()
+        else:
+            event.ignore()
 
     def hideEvent(self, event: object) -> None:
         self._stop_playing()
@@ -252,10 +258,9 @@ class JudgingView(PanelView):
         self.gallery.setFocus()
 
     def _play(self, *_: object) -> None:
-        if self._collection is not None and self.shot and (thumbnail := self.picture.thumbnail):
-            shot = self._collection.shot(self.shot)
+        if self._collection is not None and self.shot:
             self.picture.hide()
-            self.player.play(shot, shot.start_s, thumbnail)
+            self.player.play(self._collection, self.shot, self._collection.shot(self.shot).start_s)
 
     def _stop_playing(self) -> None:
         if self.player.shot:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import pandas as pd
-from PySide6.QtWidgets import QComboBox, QFrame, QTabWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QTabWidget
 
 from lelantus.results.outcome import FATES, FOUND, GROUPINGS, Outcome
 from lelantus.results.report import outcomes
@@ -13,7 +13,7 @@ from lelantus.ui.panel.chart_view import ChartView, show_table
 from lelantus.ui.panel.gallery import Card, Gallery
 from lelantus.ui.panel.state import PanelState
 from lelantus.ui.panel.tables import MISSING, FrameTable, percent
-from lelantus.ui.panel.view import Figure, PanelView
+from lelantus.ui.panel.view import MARGIN_PX, Figure, PanelView
 from lelantus.ui.widgets import Button, ElidedLabel, column, frame, label, row, set_tip
 
 HEADLINES = {
@@ -59,9 +59,12 @@ class OutcomeView(PanelView):
         self.tabs.currentChanged.connect(self.refresh)
         notes = row(self.notes, self.judge_button)
         notes.setStretch(0, 1)
-        self.set_content(
-            column(row(*self.figures.values(), self.unjudged, spacing=12), notes, self.tabs, spacing=12)
-        )
+        headlines = row(*self.figures.values(), self.unjudged, spacing=12)
+        page = frame(column(headlines, notes, self.tabs, spacing=12, margin=MARGIN_PX), "plain")
+        # On a low screen it scrolls, and does not push the window beyond the edge.
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setWidget(page)
+        self.set_content(column(scroller), margin=0)
 
     def refresh(self) -> None:
         results, measure, by = self.state.results, self._chosen_measure, self.by.currentData()
