@@ -6,7 +6,7 @@ import os
 import zipfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -136,5 +136,6 @@ def stamp_of(path: Path) -> list[int]:
     return [status.st_size, status.st_mtime_ns]
 
 
+@lru_cache
 def _columns_key() -> str:
     return key_of({name: stored_type(name).descr for name in DERIVED})

@@ -211,6 +211,11 @@ DERIVED: dict[str, Columns] = {
     | typed("text", questionnaire="The questionnaire's name", question="The question's id")
     | typed("text", answer="The answer, as text")
     | typed("number", value="The answer, where it is a number"),
+    "exposures": QUERY_NUMBER
+    | SHOT
+    | RANK
+    | typed("integer", columns="Tiles in a row of the grid")
+    | typed("number", visible_ms="Time there, weighted by the share on view", dwell_ms="Its dwell there"),
     "footage": SHOT | FOOTAGE,
 }
 """What one recording gives, and the cache holds."""

@@ -10,6 +10,7 @@ import pandas as pd
 from lelantus.results.columns import DERIVED, STREAM_QUALITY
 from lelantus.results.correction import Correction, without_drift
 from lelantus.results.events import event_tables
+from lelantus.results.exposures import exposure_table
 from lelantus.results.gaze import fixation_table, look_table, pupil_changes, tile_measures
 from lelantus.results.packed import Packed
 from lelantus.results.periods import Floats, Periods
@@ -29,6 +30,7 @@ class _RunTables:
     fixations: pd.DataFrame
     looks: pd.DataFrame
     shown: pd.DataFrame
+    exposures: pd.DataFrame
 
 
 def derive(recording: Recording, correction: Correction) -> Packed:
@@ -54,6 +56,7 @@ class _Derivation:
         fixations, looks, shown = (
             _joined([getattr(run, name) for run in runs]) for name in ("fixations", "looks", "shown")
         )
+        tables["exposures"] = _joined([run.exposures for run in runs])
         looks["revisit"] = find_revisits(looks, fixations, self._correction.min_fixation_ms)
         looks["aiming"] = find_aiming(looks, tables["actions"])
         views = view_table(shown, looks, tables["actions"], tables["submissions"], self._periods)
@@ -91,10 +94,12 @@ class _Derivation:
             **tile_measures(mapped.looks, layouts, accuracy_deg, self._screen),
             pupil_change=pupil_changes(looks, samples, periods),
         )
+        visible, times_ms = visible_tiles(layouts), layout_times_ms(layouts, end_ms)
         return _RunTables(
             fixation_table(mapped.fixations, looks, periods, self._screen),
             looks,
-            shown_table(visible_tiles(layouts), layout_times_ms(layouts, end_ms), periods),
+            shown_table(visible, times_ms, periods),
+            exposure_table(layouts, visible, times_ms, looks, periods),
         )
 
     def _measure_streams(self, run: Run, samples: Samples) -> None:

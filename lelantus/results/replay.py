@@ -91,6 +91,9 @@ class Replay:
         self._fixations = np.array([fixations[name] for name in ("onset_ms", "offset_ms", "x", "y")])
         clicks = [(each.t_ms, each.data["x"], each.data["y"]) for each in events if each.kind == "click"]
         self._clicks = np.array(clicks, float).reshape(-1, 3).T.copy()
+        shown, counts = np.unique(entry.packed.tables["views"]["shot"], return_counts=True)
+        self.shots_by_showings: list[str] = entry.packed.texts[shown[np.argsort(-counts)]].tolist()
+        """The commonest first."""
         self._baskets = list(_baskets(events))
         marks = [*self._trial_marks(), *_action_marks(events, self.trials), *self._gap_marks()]
         self.marks = sorted(marks, key=lambda mark: mark.start_ms)

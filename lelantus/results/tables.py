@@ -96,6 +96,11 @@ class Tables:
         return self._table("looks")
 
     @cached_property
+    def exposures(self) -> pd.DataFrame:
+        """Each place of each query's grid that was on screen, for attention by rank and position."""
+        return self._table("exposures")
+
+    @cached_property
     def submissions(self) -> pd.DataFrame:
         """Those that stand. The ones taken back are in `actions`."""
         return self._table("submissions")

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
-from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lelantus.results.replay import RECENT_CLICKS_MS, RECENT_FIXATIONS_MS, Frame, Replay
@@ -15,11 +16,13 @@ from lelantus.ui.panel.replay.pictures import painted
 from lelantus.ui.search.gaze_link import GAZE_COLOUR, paint_gaze
 from lelantus.ui.search.layout_painter import CENTRED, paint_countdown, paint_layout, set_font
 from lelantus.ui.theme import colours
-from lelantus.ui.thumbnails import Loader, Thumbnail, Thumbnails, load_image_file
+from lelantus.ui.thumbnails import CACHE_BYTES, Loader, Thumbnail, Thumbnails, load_image_file
 from tracker.layouts import Layout, Placement, Rect, Tile
 
 ARROW = [(0, 0), (0, 17), (4.2, 13.2), (7, 19.5), (9.8, 18.3), (7.1, 12.2), (12.5, 12.2)]
 LOOK_AHEAD_MS = (400, 800, 1500)
+PATIENCE_MS = 100
+IDLE_BATCH = 24
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,13 @@ class FramePainter:
 
     def __init__(self, replay: Replay, thumbnail_of: Callable[[Tile], Thumbnail | None]) -> None:
         self._replay, self._thumbnail_of = replay, thumbnail_of
-        self._kept: tuple[object, QImage] = (None, QImage())
+        self._kept = QImage()
+        self._kept_look: object = None
+        self._kept_content: object = None
 
-    def forget(self) -> None:
-        self._kept = (None, QImage())
+    def is_current(self, frame: Frame) -> bool:
+        """False once a picture of the frame has arrived, or arrived at another size."""
+        return self._kept_content == self._content(frame)
 
     def place(self, area: QRect, frame: Frame) -> QRect:
         """Where the recorded window goes."""
@@ -106,10 +112,15 @@ class FramePainter:
                 painter.setPen(QColor(colours().muted))
                 painter.drawText(QRectF(0, 0, size.width(), size.height()), CENTRED, "Not a page of results")
 
-        key = (id(frame.layout), frame.basket, size, pixel_ratio, colours())
-        if key != self._kept[0]:
-            self._kept = (key, painted(size, paint, pixel_ratio))
-        return self._kept[1]
+        look, content = (size, pixel_ratio, colours()), self._content(frame)
+        if (look, content) != (self._kept_look, self._kept_content):
+            self._kept, self._kept_look, self._kept_content = painted(size, paint, pixel_ratio), look, content
+        return self._kept
+
+    def _content(self, frame: Frame) -> object:
+        tiles = [tile for pane in (frame.layout.panes if frame.layout else ()) for tile in pane.tiles]
+        pictures = [each and each.image.cacheKey() for each in map(self._thumbnail_of, tiles)]
+        return id(frame.layout), frame.basket, pictures
 
 
 def faded(colour: str, opacity: float) -> QColor:
@@ -151,6 +162,8 @@ def _paint_pointer(painter: QPainter, frame: Frame, locate: Callable[..., QPoint
 
 
 class ReplayScreen(QWidget):
+    """After a jump, the last frame stays for a moment while pictures load, so that nothing flickers."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("The participant's screen")
@@ -160,43 +173,75 @@ class ReplayScreen(QWidget):
         self.frame: Frame | None = None
         self.overlays = Overlays()
         self.thumbnails: Thumbnails | None = None
-        self._look_ahead = False
+        self._playing = False
+        self._names: list[str] = []
+        self._patience = QTimer(self, interval=PATIENCE_MS, singleShot=True)
+        self._patience.timeout.connect(self.update)
+
+    @property
+    def complete(self) -> bool:
+        """Whether all of the frame's pictures are at hand."""
+        return self.thumbnails is not None and all(map(self.thumbnails.get, self._names))
 
     def set_replay(self, replay: Replay, keyframes: Loader) -> None:
         if self.thumbnails:
             self.thumbnails.deleteLater()
         self.thumbnails = thumbnails = Thumbnails(tile_loader(replay, keyframes), self)
-        thumbnails.arrived.connect(self._repaint_window)
+        thumbnails.arrived.connect(self._take_arrival)
         self._replay, self.frame = replay, None
+        self._commonest = [f"shot {shot}" for shot in replay.shots_by_showings]
+        self._spare_bytes = CACHE_BYTES * 3 // 4
         self._painter = FramePainter(replay, lambda tile: thumbnails.get(picture_name(tile)))
 
     def show_frame(self, frame: Frame, playing: bool = False) -> None:
-        self.frame, self._look_ahead = frame, playing
-        self.update()
+        self.frame, self._playing = frame, playing
+        self._names = _picture_names([frame.layout])
+        self._load_pictures()
+        if self.complete or playing:
+            self._patience.stop()
+            self.update()
+        elif not self._patience.isActive():
+            self._patience.start()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._load_pictures()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self.frame is None:
-            return
-        area = self.rect().adjusted(1, 1, -1, -1)
-        place = self._painter.place(area, self.frame)
-        with QPainter(self) as painter:
-            painter.fillRect(place.adjusted(-1, -1, 1, 1), QColor(colours().border))
-            self._painter.paint(painter, area, self.frame, self.overlays)
-        self._load_pictures(self.frame, place)
+        if self.frame:
+            area = self.rect().adjusted(1, 1, -1, -1)
+            with QPainter(self) as painter:
+                outline = self._painter.place(area, self.frame).adjusted(-1, -1, 1, 1)
+                painter.fillRect(outline, QColor(colours().border))
+                self._painter.paint(painter, area, self.frame, self.overlays)
 
-    def _load_pictures(self, frame: Frame, place: QRect) -> None:
-        ahead = [self._replay.layout_at(frame.t_ms + lead_ms) for lead_ms in LOOK_AHEAD_MS * self._look_ahead]
-        panes = [pane for layout in (frame.layout, *ahead) if layout for pane in reversed(layout.panes)]
+    def _load_pictures(self) -> None:
+        """The frame's own, then those just ahead and, when idle, the recording's commonest."""
+        frame, thumbnails = self.frame, self.thumbnails
+        panes = frame.layout.panes if frame and frame.layout else ()
         grid = next((pane_grid(pane) for pane in panes if pane.name == "results"), None)
-        if self.thumbnails and grid:
-            scale = (
-                self.devicePixelRatioF()
-                * place.width()
-                / placement_of(self._replay, frame.layout).window.width
-            )
-            names = dict.fromkeys(picture_name(tile) for pane in panes for tile in pane.tiles)
-            self.thumbnails.want(names, QSize(*grid.picture_size_px) * scale)
+        if not (frame and thumbnails and grid):
+            return
+        window = placement_of(self._replay, frame.layout).window
+        scale = self.devicePixelRatioF() * self._painter.place(self.rect(), frame).width() / window.width
+        box_px, more = QSize(*grid.picture_size_px) * scale, []
+        if self._playing:
+            more = _picture_names([self._replay.layout_at(frame.t_ms + lead_ms) for lead_ms in LOOK_AHEAD_MS])
+        elif self.complete and not thumbnails.busy and self._spare_bytes > 0:
+            more = list(islice((name for name in self._commonest if not thumbnails.get(name)), IDLE_BATCH))
+            self._spare_bytes -= len(more) * 4 * box_px.width() * box_px.height()
+        thumbnails.want([*self._names, *more], box_px)
 
-    def _repaint_window(self) -> None:
-        self._painter.forget()
-        self.update()
+    def _take_arrival(self) -> None:
+        if self.complete:
+            if self.frame and not self._painter.is_current(self.frame):
+                self.update()
+            self._patience.stop()
+            if self.thumbnails and not self.thumbnails.busy:
+                self._load_pictures()
+        elif not self._patience.isActive():
+            self._patience.start()
+
+
+def _picture_names(layouts: list[Layout | None]) -> list[str]:
+    panes = [pane for layout in layouts if layout for pane in reversed(layout.panes)]
+    return [picture_name(tile) for pane in panes for tile in pane.tiles]

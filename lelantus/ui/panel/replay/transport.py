@@ -7,17 +7,19 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout
+from PySide6.QtWidgets import QFrame, QGridLayout
 
 from lelantus.results.replay import Replay
 from lelantus.ui.panel.replay.timeline import Legend, Timeline
+from lelantus.ui.panel.view import combo_box
 from lelantus.ui.widgets import Button, ElidedLabel, clock_text, column, label, row
 from tracker.clock import now_ms
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0)
 TICK_MS = 16
 SHORT_STEP_MS, STEP_MS, LONG_STEP_MS = 40, 1000, 10_000
-Key, Modifier = Qt.Key, Qt.KeyboardModifier
+Key = Qt.Key
+Modifier = Qt.KeyboardModifier
 
 
 class Transport(QFrame):
@@ -34,7 +36,8 @@ class Transport(QFrame):
         self.play_button = Button(
             "", self.toggle, icon_name="play", look="primary", tip="Play or pause (Space)"
         )
-        self.speed = QComboBox(accessibleName="Speed", toolTip="Speed (Plus, Minus)")
+        self.speed = combo_box("Speed")
+        self.speed.setToolTip("Speed (Plus, Minus)")
         for speed in SPEEDS:
             self.speed.addItem(f"{speed:g}×", speed)
         self.speed.setCurrentIndex(SPEEDS.index(1))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QMenu
+from PySide6.QtWidgets import QCheckBox, QMenu
 
 from lelantus.progress import Progress
 from lelantus.results import Results
@@ -15,7 +15,7 @@ from lelantus.ui.panel.replay.screen import Overlays, ReplayScreen
 from lelantus.ui.panel.replay.transport import Transport
 from lelantus.ui.panel.replay.video import LARGEST_VIDEO, Camera, export_video
 from lelantus.ui.panel.state import PanelState
-from lelantus.ui.panel.view import PanelView
+from lelantus.ui.panel.view import PanelView, combo_box
 from lelantus.ui.thumbnails import Loader
 from lelantus.ui.widgets import Button, ElidedLabel, clock_text, column, row, set_look
 
@@ -41,20 +41,18 @@ class ReplayView(PanelView):
         self.screen_view, self.transport = ReplayScreen(), Transport()
         self.transport.moved.connect(self._show_frame)
         self.participant, self.trial = (
-            QComboBox(accessibleName="Participant"),
-            QComboBox(accessibleName="Trial"),
+            combo_box("Participant"),
+            combo_box("Trial"),
         )
         self.participant.activated.connect(lambda: self._load(self.participant.currentData(), asked_for=True))
         self.trial.activated.connect(lambda: self.transport.seek(self.trial.currentData()))
         for box, width_px in ((self.participant, 130), (self.trial, 180)):
             box.setFixedWidth(width_px)
-            box.setMaxVisibleItems(20)
         for box in (self.participant, self.trial, self.transport.speed):
             box.activated.connect(lambda: self.screen_view.setFocus())
-        self.switches = {
-            each.name: QCheckBox(each.name.capitalize(), checked=True) for each in fields(Overlays)
-        }
+        self.switches = {each.name: QCheckBox(each.name.capitalize()) for each in fields(Overlays)}
         for switch in self.switches.values():
+            switch.setChecked(True)
             switch.clicked.connect(self._apply_switches)
         self.status, self.save = ElidedLabel(look="muted"), Button("Save", icon_name="save")
         menu = QMenu(self.save)
@@ -74,7 +72,7 @@ class ReplayView(PanelView):
         return self.transport.replay
 
     def refresh(self) -> None:
-        recording_id = self._sought[0] if self._sought else self.replay and self.replay.id
+        recording_id = self._sought[0] if self._sought else self.replay.id if self.replay else None
         self._load(recording_id, asked_for=self._sought is not None)
 
     def seek_to(self, recording_id: str, t_ms: float) -> None:
