@@ -1,4 +1,4 @@
-"""Decoded frames as thumbnails for the cut detector, and as keyframes."""
+"""Decoded frames as thumbnails for the cut detector, and as pictures to show."""
 
 from collections.abc import Callable
 from functools import partial
@@ -54,10 +54,15 @@ class FrameScaler:
 
     def _keyframe(self, frame: av.VideoFrame) -> np.ndarray:
         width, height = keyframe_size(frame.width * self._pixel_aspect, frame.height)
-        rows = frame.height if frame.interlaced_frame else height
-        picture: np.ndarray = self._scaler.reformat(
-            frame, width, rows, "rgb24", interpolation="AREA", threads=1
-        ).to_ndarray()
-        if frame.interlaced_frame:  # One field is one instant; both together show combs or ghosts.
-            picture = cv2.resize(picture[::2], (width, height), interpolation=cv2.INTER_AREA)
-        return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))
+        return upright_picture(frame, width, height, self._scaler)
+
+
+def upright_picture(frame: av.VideoFrame, width: int, height: int, scaler: VideoReformatter) -> np.ndarray:
+    """In RGB, scaled to this size and then turned as the file asks."""
+    rows = frame.height if frame.interlaced_frame else height
+    picture: np.ndarray = scaler.reformat(
+        frame, width, rows, "rgb24", interpolation="AREA", threads=1
+    ).to_ndarray()
+    if frame.interlaced_frame:  # One field is one instant; both together show combs or ghosts.
+        picture = cv2.resize(picture[::2], (width, height), interpolation=cv2.INTER_AREA)
+    return np.ascontiguousarray(np.rot90(picture, round(frame.rotation / 90)))

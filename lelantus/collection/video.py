@@ -19,17 +19,20 @@ from lelantus.errors import UserError
 
 MAX_FRAME_PIXELS = 8192 * 4608
 MAX_DURATION_S = 48 * 3600
-# A playlist must not make FFmpeg reach for the network.
-OPEN_OPTIONS = {"protocol_whitelist": "file"}
+
+
+def open_video(path: Path) -> Any:
+    # A playlist must not make FFmpeg reach for the network.
+    options = {"protocol_whitelist": "file"}
+    try:
+        return av.open(str(path), container_options=options, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise UserError(f"it is damaged, incomplete or not a video ({error.strerror})") from error
 
 
 def read_video(path: Path, max_shot_s: float, threads: int, report: Callable[[float], None]) -> Media:
     cv2.setNumThreads(1)
-    try:
-        container = av.open(str(path), container_options=OPEN_OPTIONS, metadata_errors="replace")
-    except av.FFmpegError as error:
-        raise UserError(f"it is damaged, incomplete or not a video ({error.strerror})") from error
-    with container:
+    with open_video(path) as container:
         decoder = Decoder(container, threads, report)
         scaler = FrameScaler(float(decoder.stream.sample_aspect_ratio or 1))
         segmenter = Segmenter(max_shot_s)
@@ -76,12 +79,15 @@ class Decoder:
         }
         self._tick_s = float(self.stream.time_base)
         self._errors = 0
+        # MPEG streams that were joined or recorded off air restart their clock; players close the gap.
+        self.clock_may_restart = container.format.name in ("mpeg", "mpegts")
+        container_s = (container.duration or 0) / av.time_base
+        self.stated_length_s: float = (self.stream.duration or 0) * self._tick_s or container_s
 
     def frames(self) -> Iterator[tuple[av.VideoFrame, float, float]]:
         """Each frame with the times at which it appears and is replaced, which always advance."""
         step_s = 1 / float(self.stream.guessed_rate or self.stream.average_rate or 25)
-        # MPEG streams that were joined or recorded off air restart their clock; players close the gap.
-        max_jump_s = 10 if self._container.format.name in ("mpeg", "mpegts") else math.inf
+        max_jump_s = 10 if self.clock_may_restart else math.inf
         held, held_s, shift_s = None, 0.0, -self._origin_s
         for frame in self._decode():
             stamp = frame.pts if frame.pts is not None else frame.dts
@@ -113,9 +119,7 @@ class Decoder:
         return tracks
 
     def warnings(self) -> list[str]:
-        promised_s = (self.stream.duration or 0) * self._tick_s or (
-            self._container.duration or 0
-        ) / av.time_base
+        promised_s = self.stated_length_s
         if self.end_s < 0.9 * promised_s - 1:
             return [f"it seems cut short: its pictures end at {self.end_s:.1f} s of {promised_s:.1f} s."]
         return ["it is damaged in places; what could be decoded was kept."] if self._errors else []

@@ -2,37 +2,47 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack, closing, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
-from lelantus.collection.video import OPEN_OPTIONS, Decoder
+from lelantus.collection.frames import upright_picture
+from lelantus.collection.video import Decoder, open_video
 from lelantus.errors import UserError
 
 MAX_SIDE_PX = 1600
 SEEK_MARGINS_S = (0, 3, 30)
 """Files with no index land after the moment asked for, so seeking is tried from further back."""
+MAX_LENGTH_ERROR_S = 2
+"""A file that misstates its length by more was joined from parts, whose time stamps repeat."""
 MAX_LATE_S = 0.08
 MAX_FREEZE_S = 0.25
 
 
 class Playback:
-    """Calls `on_frame` with each RGB picture, and at the end `on_end` with a problem or None."""
+    """Calls `on_frame` with each RGB picture, and at the end `on_end` with a problem or None.
+
+    `length_s` is where the video's last shot ends.
+    """
 
     def __init__(
         self,
         path: Path,
         start_s: float,
+        length_s: float,
         on_frame: Callable[[NDArray[np.uint8]], None],
         on_end: Callable[[str | None], None],
         paused: bool = False,
     ) -> None:
-        self.position_s, self.duration_s = start_s, 0.0
+        self.position_s, self._length_s = start_s, length_s
+        self._scaler = VideoReformatter()
         self._on_frame, self._on_end = on_frame, on_end
         self._stopped = threading.Event()
         threading.Thread(target=self._run, args=[path, paused], name="playback").start()
@@ -42,9 +52,8 @@ class Playback:
 
     def _run(self, path: Path, paused: bool) -> None:
         try:
-            with av.open(str(path), options=OPEN_OPTIONS, metadata_errors="replace") as container:
-                self.duration_s = (container.duration or 0) / av.time_base
-                self._play(self._frames_from(container, self.position_s), paused)
+            with closing(self._frames_from(path, self.position_s)) as frames:
+                self._play(frames, paused)
         except (av.FFmpegError, UserError) as error:
             self._on_end(f"{path.name} cannot be played: {error}")
         else:
@@ -59,30 +68,44 @@ class Playback:
                 return
             if early_s > -MAX_LATE_S or time.perf_counter() - shown_s > MAX_FREEZE_S:
                 self.position_s, shown_s = time_s, time.perf_counter()
-                self._on_frame(_upright_picture(frame))
+                self._on_frame(self._picture(frame))
             if paused:
                 return
 
-    def _frames_from(self, container: Any, start_s: float) -> Iterator[tuple[av.VideoFrame, float]]:
-        for margin_s in (*SEEK_MARGINS_S, start_s):
-            from_s = max(start_s - margin_s, 0)
-            if start_s:
-                with suppress(av.FFmpegError):
-                    container.seek((container.start_time or 0) + int(from_s * av.time_base))
-            for index, (frame, begin_s, end_s) in enumerate(Decoder(container, 2, lambda _: None).frames()):
+    def _frames_from(self, path: Path, start_s: float) -> Generator[tuple[av.VideoFrame, float], None, None]:
+        with ExitStack() as files:
+            frames = (
+                _seek(files.enter_context(open_video(path)), start_s, self._length_s) if start_s else None
+            )
+            for frame, begin_s, end_s in frames or _decoder(files.enter_context(open_video(path))).frames():
                 if self._stopped.is_set():
                     return
-                if index == 0 and from_s and begin_s > start_s + 0.001:
-                    break
                 if end_s > start_s + 0.001:
                     yield frame, max(begin_s, start_s)
-            else:
-                return
+
+    def _picture(self, frame: av.VideoFrame) -> NDArray[np.uint8]:
+        scale = min(1, MAX_SIDE_PX / max(frame.width, frame.height))
+        width, height = (max(1, round(side * scale)) for side in (frame.width, frame.height))
+        return upright_picture(frame, width, height, self._scaler)
 
 
-def _upright_picture(frame: av.VideoFrame) -> NDArray[np.uint8]:
-    scale = min(1, MAX_SIDE_PX / max(frame.width, frame.height))
-    height = frame.height if frame.interlaced_frame else max(1, round(frame.height * scale))
-    picture = frame.to_ndarray(format="rgb24", width=max(1, round(frame.width * scale)), height=height)
-    field = picture[::2] if frame.interlaced_frame else picture
-    return np.ascontiguousarray(np.rot90(field, round(frame.rotation / 90)), dtype=np.uint8)
+def _decoder(container: Any) -> Decoder:
+    return Decoder(container, 2, lambda _: None)
+
+
+def _seek(
+    container: Any, start_s: float, length_s: float
+) -> Iterator[tuple[av.VideoFrame, float, float]] | None:
+    """The frames from a little before `start_s`, or None where only decoding from the beginning finds it."""
+    decoder = _decoder(container)
+    if decoder.clock_may_restart and abs(decoder.stated_length_s - length_s) > MAX_LENGTH_ERROR_S:
+        return None
+    next(decoder.frames(), None)  # The first frame names the encoder, whose quirks the decoder must know.
+    for from_s in (start_s - margin_s for margin_s in SEEK_MARGINS_S if margin_s < start_s):
+        with suppress(av.FFmpegError):
+            container.seek((container.start_time or 0) + int(from_s * av.time_base))
+            frames = decoder.frames()
+            first = next(frames, None)
+            if first and (first[0].pts, first[0].dts) != (None, None) and first[1] <= start_s + 0.001:
+                return chain([first], frames)
+    return None

@@ -46,7 +46,8 @@ def run_query(query: Query, collection: Collection, searcher: Searcher) -> View:
     """Changes nothing, so a window can call it on another thread."""
     if query.type == "text":
         ranking = searcher.text(query.text)
-        return View(query, ranking.shot_ids, f"Results for “{query.text}”", ranking.note, ranking.moments_s)
+        quoted = query.text if set(query.text) & set('"“”„') else f"“{query.text}”"
+        return View(query, ranking.shot_ids, f"Results for {quoted}", ranking.note, ranking.moments_s)
     if query.shot is None:
         note = "This collection is empty. Add videos or images to it."
         return View(query, collection.shot_ids(), "All shots", "" if len(collection) else note)

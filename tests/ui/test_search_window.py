@@ -5,7 +5,7 @@ import shiboken6
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QSlider, QWidget
 
 from lelantus.collection.ingest import ingest
 from lelantus.session.recording import Recording
@@ -110,6 +110,82 @@ def test_playback_starts_at_the_shot_and_can_be_paused_and_closed(open_window):
     assert player.playback.position_s == paused_s
     press(window, Qt.Key_Escape)
     assert player.isHidden() and page.session.playing is None
+
+
+def test_the_player_seeks_at_once_and_to_where_its_bar_is_clicked(open_window):
+    window = open_window()
+    page, player = window.page, window.page.player
+    page.results.setFocus()
+    for key in (Qt.Key_P, Qt.Key_Space, Qt.Key_Right):
+        press(window, key)
+    assert player.playback.position_s == pytest.approx(5, abs=0.5)
+    length_s = window.collection.shot(window.collection.video_shot_ids(player.shot.id)[-1]).end_s
+    bar = player.findChild(QSlider)
+    wait(20)
+    QTest.mouseClick(bar, Qt.LeftButton, pos=QPoint(bar.width() * 3 // 4, bar.height() // 2))
+    assert player.playback.position_s == pytest.approx(0.75 * length_s, rel=0.03)
+
+
+def test_escape_closes_the_keys_and_then_the_player_wherever_the_focus_is(open_window):
+    window = open_window()
+    page = window.page
+    click(page, 0, "play")
+    page.search_box.setFocus()
+    press(window, Qt.Key_F1)
+    assert page.key_help.isVisible()
+    press(window, Qt.Key_Escape)
+    assert page.key_help.isHidden() and page.session.playing
+    press(window, Qt.Key_Escape)
+    assert page.player.isHidden()
+
+
+def test_no_key_acts_behind_the_curtain_and_typing_goes_on_afterwards(open_window):
+    window = open_window()
+    page = window.page
+    search(page, '"horse"')
+    assert page.heading.text() == 'Results for "horse"'
+    press(window, Qt.Key_Space)
+    page.search_box.setFocus()
+    press(window, Qt.Key_S)
+
+    def state():
+        session, typed = page.session, page.search_box.text()
+        return (
+            list(session.basket),
+            session.tile_px,
+            session.view,
+            typed,
+            page.key_help.isHidden(),
+            window.recorder,
+        )
+
+    before = state()
+    page.session.pause("connecting", "Wait")
+    for key in (Qt.Key_Z, Qt.Key_Minus, Qt.Key_G, Qt.Key_F):
+        press(window, key, Qt.ControlModifier)
+    for key in (Qt.Key_F1, Qt.Key_X, Qt.Key_Tab, Qt.Key_Space, Qt.Key_Return):
+        press(window, key)
+    press(window, Qt.Key_Left, Qt.AltModifier)
+    assert state() == before
+    page.session.resume("connecting")
+    press(window, Qt.Key_T)
+    assert page.search_box.text() == '"horse"st'
+
+
+def test_a_query_typed_at_the_grid_goes_to_the_search_box_and_submits_nothing(open_window):
+    window = open_window()
+    search(window.page, "horse")
+    assert window.page.results.hasFocus()
+    for key in (Qt.Key_A, Qt.Key_Space, Qt.Key_M, Qt.Key_A, Qt.Key_P):
+        press(window, key)
+    assert window.page.search_box.text() == "a map" and not window.page.session.basket
+
+
+def test_the_smallest_window_has_room_for_the_heading(open_window):
+    window = open_window()
+    window.resize(window.minimumSizeHint())
+    settle(window.page)
+    assert window.page.heading.width() > 110
 
 
 def test_a_missing_video_and_an_unsearchable_collection_say_why(open_window, tmp_path):

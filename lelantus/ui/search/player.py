@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QSlider, QWidget
 
-from lelantus.collection import Shot
+from lelantus.collection import Collection, Shot
 from lelantus.errors import UserError
 from lelantus.session.geometry import fit
 from lelantus.ui import system_libraries
 from lelantus.ui.background import Job, on_ui_thread
-from lelantus.ui.thumbnails import Thumbnail, load_image_file
+from lelantus.ui.thumbnails import keyframe_loader, load_image_file
 from lelantus.ui.widgets import Button, ElidedLabel, clock_text, column, frame, label, row
 from tracker.layouts import Rect
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from lelantus.ui.search.sound import Sound
 
 SEEK_STEP_S = 5
+END_MARGIN_S = 0.3
 
 
 class _Picture(QWidget):
@@ -49,6 +50,14 @@ class _Picture(QWidget):
             painter.drawImage(QRectF(*self.place()), self.image)
 
 
+class _SeekBar(QSlider):
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A click goes to that moment, where a plain slider would take one step towards it."""
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderPosition(round(self.maximum() * event.position().x() / self.width()))
+        super().mousePressEvent(event)
+
+
 class Player(QFrame):
     closed = Signal()
 
@@ -62,11 +71,13 @@ class Player(QFrame):
         self.playing = False
         self.picture, self.problem = _Picture(), label(look="alert", wrap=True)
         self._log = log
+        self._duration_s = 0.0
         self._sound: Sound | None = None
         self._sound_pending = False
         self._title, self._time = ElidedLabel(look="heading"), label(look="muted")
         self._toggle = Button("", self._play_or_pause, icon_name="pause", tip="Play or pause (Space)")
-        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider = _SeekBar(Qt.Orientation.Horizontal)
+        self._slider.setSingleStep(1000)
         self._slider.setPageStep(SEEK_STEP_S * 1000)
         self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._slider.actionTriggered.connect(lambda: self._seek(self._slider.sliderPosition() / 1000))
@@ -76,9 +87,13 @@ class Player(QFrame):
         self.setLayout(column(top, self.picture, self.problem, self._controls, margin=12))
         self.hide()
 
-    def play(self, shot: Shot, start_s: float, keyframe: Thumbnail) -> None:
+    def play(self, collection: Collection, shot_id: str, start_s: float) -> None:
         self.stop()
-        self.shot = shot
+        shot = self.shot = collection.shot(shot_id)
+        keyframe = keyframe_loader(collection)(shot_id)
+        # Ingest has measured the length, which a file may leave out or overstate.
+        self._duration_s = collection.shot(collection.video_shot_ids(shot_id)[-1]).end_s
+        self._slider.setMaximum(round(self._duration_s * 1000))
         self._title.setText(shot.video.name)
         # The keyframe has the shape in which the video should be seen, whatever its pixels' shape.
         self.picture.aspect = keyframe.aspect
@@ -101,7 +116,7 @@ class Player(QFrame):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         direction = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
-        if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_P):
+        if event.key() == Qt.Key.Key_P:
             self.closed.emit()
         elif event.key() == Qt.Key.Key_Space:
             self._play_or_pause()
@@ -123,14 +138,19 @@ class Player(QFrame):
 
         def end(problem: str | None) -> None:
             if self.playback is playback:
+                if self.playing and not problem:
+                    self._show_position(self._duration_s)
                 self._halt()
                 self._say(problem or self.problem.text())
 
         self._halt()
         callbacks = on_ui_thread(self, show), on_ui_thread(self, end)
-        playback = self.playback = Playback(shot.video, start_s, *callbacks, paused=not playing)
+        playback = self.playback = Playback(
+            shot.video, start_s, self._duration_s, *callbacks, paused=not playing
+        )
         self.playing = self._sound_pending = playing
         self._toggle.set_icon("pause" if playing else "play")
+        self._show_position(start_s)
 
     def _halt(self) -> None:
         self.playing = self._sound_pending = False
@@ -145,13 +165,15 @@ class Player(QFrame):
         self.picture.set_image(
             QImage(picture.data, width, height, 3 * width, QImage.Format.Format_RGB888).copy()
         )
-        self._slider.setMaximum(round(max(playback.duration_s, playback.position_s) * 1000))
-        if not self._slider.isSliderDown():
-            self._slider.setValue(round(playback.position_s * 1000))
-        self._time.setText(f"{clock_text(playback.position_s)} / {clock_text(self._slider.maximum() / 1000)}")
+        self._show_position(playback.position_s)
         if self._sound_pending:
             self._sound_pending = False
             self._start_sound(shot, playback)
+
+    def _show_position(self, position_s: float) -> None:
+        if not self._slider.isSliderDown():
+            self._slider.setValue(round(position_s * 1000))
+        self._time.setText(f"{clock_text(position_s)} / {clock_text(self._duration_s)}")
 
     def _start_sound(self, shot: Shot, playback: "Playback") -> None:
         try:
@@ -171,12 +193,12 @@ class Player(QFrame):
             if self.playing:
                 self._halt()
             else:
-                at_end = 0 < self.playback.duration_s < at_s + 0.3
+                at_end = at_s > self._duration_s - END_MARGIN_S
                 self._start(self.shot, self.shot.start_s if at_end else at_s, playing=True)
 
     def _seek(self, to_s: float) -> None:
         if self.shot and self.playback:
-            to_s = max(0, min(to_s, self._slider.maximum() / 1000 - 0.2))
+            to_s = max(0, min(to_s, self._duration_s - END_MARGIN_S / 2))
             self._log("play_seek", shot=self.shot.id, to_s=to_s)
             self._start(self.shot, to_s, self.playing)
 

@@ -1,14 +1,19 @@
-"""The topic with its countdown, and the help on keys."""
+"""The parts of the sidebar, and the help on keys."""
 
 import math
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QScrollArea, QWidget
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QProgressBar, QScrollArea, QWidget
 
+from lelantus.session.geometry import TOOLBAR_PX
 from lelantus.session.search_session import SearchSession
-from lelantus.ui.widgets import Button, clock_text, column, label, row, set_look
+from lelantus.ui.search.tile_view import TileView
+from lelantus.ui.theme import colours, icon
+from lelantus.ui.widgets import Button, brand, clock_text, column, frame, label, row, set_look
 
 LAST_SECONDS = 30
+MAX_QUERY_CHARACTERS = 500
 KEYS = {
     "Ctrl+F or /": "Type a search. Put a phrase in quotes",
     "Arrows, Page Up, Page Down": "Move among the keyframes",
@@ -20,7 +25,63 @@ KEYS = {
     "P": "Play from this shot",
     "Alt+Left, Alt+Right": "Back, forward",
     "Ctrl+Plus, Ctrl+Minus": "Larger, smaller tiles",
+    "Esc": "Close this list, or the video",
 }
+
+
+class Sidebar(QFrame):
+    """The ground on which the other parts lie, with the name and the recording's indicator."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("sidebar")
+        self.setProperty("look", "sidebar")
+        self.indicator = label(look="bad")
+        top = frame(row(brand(), None, self.indicator, margin=16))
+        top.setFixedHeight(TOOLBAR_PX)
+        self.setLayout(column(top, None))
+
+
+class SearchBox(QLineEdit):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(
+            parent, placeholderText="Search", maxLength=MAX_QUERY_CHARACTERS, clearButtonEnabled=True
+        )
+        self.setObjectName("search")
+        self.setProperty("look", "search")
+        self.setAccessibleName("Search")
+        self.addAction(icon("search", colours().muted), QLineEdit.ActionPosition.LeadingPosition)
+
+    def would_begin_with(self, event: QKeyEvent) -> bool:
+        commanding = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+        typed = (event.text().isalnum() or event.text() == '"') and not event.modifiers() & commanding
+        return typed and self.isVisible()
+
+    def begin_typing(self) -> None:
+        self.setFocus()
+        self.selectAll()
+
+
+class Basket(TileView):
+    """The submitted shots. `heading` is a sibling, which the page places above them."""
+
+    def __init__(self, parent: QWidget) -> None:
+        count, undo = label(look="caption"), Button(icon_name="undo", tip="Undo (Ctrl+Z)")
+        tools = row(count, None, undo, spacing=0)
+        heading = frame(tools)
+        heading.setParent(parent)
+        heading.setObjectName("basket_heading")
+        super().__init__("basket", parent)
+        self.heading, self.tools, self.undo, self._count = heading, tools, undo, count
+        self.note = "Shots that you submit with + or Space gather here."
+        self.picture_tip = "Click to take out of the basket"
+
+    def show_shots(self, shots: list[str]) -> None:
+        self._count.setText(f"BASKET  {len(shots)}")
+        self.undo.setEnabled(bool(shots))
+        if shots != self.shots:
+            kept_px = self.scrollbar.value() if len(shots) < len(self.shots) else 0
+            self.set_shots(shots, "basket", 0, kept_px, min(self.current, max(len(shots) - 1, 0)))
 
 
 class TopicCard(QFrame):
