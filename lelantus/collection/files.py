@@ -40,6 +40,18 @@ VIDEO_SUFFIXES = {
     ),
 }
 SUBTITLE_SUFFIXES = {".ass", ".srt", ".ssa", ".vtt"}
+MEDIA_COLLECTION_NAME = "lelantus-collection"
+
+
+def collection_for_media(folder: Path) -> Path:
+    """Where a folder of videos and images keeps its collection."""
+    return folder / MEDIA_COLLECTION_NAME
+
+
+def known_as(path: Path) -> Path:
+    """A collection inside its folder of media goes by that folder; any other path by itself."""
+    path = path.resolve()
+    return path.parent if path.name == MEDIA_COLLECTION_NAME else path
 
 
 def is_image(path: Path) -> bool:

@@ -38,6 +38,11 @@ class IngestReport:
     shots: int = 0
     """In the whole collection."""
 
+    def problems(self) -> list[str]:
+        """A line for each thing that the user should know."""
+        left_out = [f"Left out {path}: {cause}." for path, cause in self.failures.items()]
+        return left_out + [f"Warning: {warning}" for warning in self.warnings]
+
 
 class _File(NamedTuple):
     path: Path
@@ -59,7 +64,9 @@ def ingest(
     paths = list(paths)
     found = find_media(paths)
     if not found and not (captions and is_collection(collection_path)):
-        raise UserError(f"There are no videos or images in {', '.join(map(str, paths))}. Name some.")
+        raise UserError(
+            f"There are no videos or images in {', '.join(map(str, paths))}. Name a folder that has some."
+        )
     lines = read_captions(Path(captions)) if captions else {}
     with Writer(collection_path) as writer:
         run = _Run(writer, found, max_shot_s, progress)

@@ -14,7 +14,7 @@ from lelantus.ui.widgets import show_problem
 if TYPE_CHECKING:
     from lelantus.collection.ingest import IngestReport
 
-LISTED_FAILURES = 12
+LISTED_PROBLEMS = 8
 
 
 def ask_for_media(parent: QWidget, folder: bool) -> list[Path]:
@@ -28,7 +28,10 @@ def ask_for_media(parent: QWidget, folder: bool) -> list[Path]:
 def ingest_with_progress(
     parent: QWidget, paths: Sequence[Path], collection_path: Path, on_done: Callable[[], object]
 ) -> ProgressDialog:
-    """`on_done` is also called after Cancel, since what was finished by then is kept."""
+    """`on_done` is also called after Cancel, since what was finished by then is kept.
+
+    If it puts another window in the parent's place, it returns that, and problems are shown there.
+    """
     after_cancel = on_ui_thread(parent, on_done)
 
     def work(progress: Progress) -> "IngestReport":
@@ -42,10 +45,10 @@ def ingest_with_progress(
             raise
 
     def finish(report: "IngestReport") -> None:
-        on_done()
-        lines = [f"{path}: {cause}" for path, cause in report.failures.items()]
-        if lines:
-            more = [f"…and {len(lines) - LISTED_FAILURES} more."] if len(lines) > LISTED_FAILURES else []
-            show_problem(parent, "Some files were left out", "\n".join(lines[:LISTED_FAILURES] + more))
+        successor = on_done()
+        if lines := report.problems():
+            more = [f"…and {len(lines) - LISTED_PROBLEMS} more."] if len(lines) > LISTED_PROBLEMS else []
+            window = successor if isinstance(successor, QWidget) else parent
+            show_problem(window, "Not everything could be added", "\n\n".join(lines[:LISTED_PROBLEMS] + more))
 
     return ProgressDialog(parent, "Adding to the collection", work, finish)

@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from lelantus.collection import is_collection
+from lelantus.collection.files import known_as
 from lelantus.errors import UserError
 from lelantus.session.recording import Recording
 from lelantus.session.task import Task
@@ -12,13 +13,7 @@ from lelantus.study import is_study
 from lelantus.ui.application import preferences, present
 
 RECENT_COUNT = 8
-MEDIA_COLLECTION_NAME = "lelantus-collection"
 DEMO_HINT = "Try horse, map, book or dinner. The ring is your gaze, which follows the mouse."
-
-
-def collection_for_media(folder: Path) -> Path:
-    """Where a folder of videos and images keeps its collection."""
-    return folder / MEDIA_COLLECTION_NAME
 
 
 def is_media_folder(path: Path) -> bool:
@@ -49,7 +44,8 @@ def recent_paths() -> list[Path]:
 
 
 def remember(path: Path) -> None:
-    paths = dict.fromkeys([path.resolve(), *recent_paths()])
+    """A folder of media is remembered itself, so that opening it again finds its new files."""
+    paths = dict.fromkeys([known_as(path), *recent_paths()])
     preferences().setValue("recent", "\n".join(map(str, list(paths)[:RECENT_COUNT])))
 
 

@@ -35,6 +35,9 @@ def test_any_text_can_be_printed_whatever_the_locale(tmp_path, lelantus):
         (["--tracker", "eyes"], "'mouse'"),
         (["--tracker", "replay"], "--replay FILE"),
         (["--screen", "left"], "No screen"),
+        (["--channels", "0,1"], "x=0,y=1"),
+        (["--channels", "x=0,y=1,unit=mm"], "--channels unit"),
+        (["--address", "127.0.0.1"], "--tracker tobii"),
     ],
 )
 def test_a_mistake_in_opening_gets_one_line(qapp, lelantus, demo_collection, arguments, cause):
@@ -73,6 +76,35 @@ def test_a_media_folder_opens_and_records_a_replay_until_the_program_is_ended(tm
         assert process.wait(60) == 0
     recording = Recording(tmp_path / "out.sqlite")
     assert recording.closed and recording.kind == "replay" and len(recording.samples()) > 100
+
+
+PLAIN_OUTLET = """
+import time, pylsl
+outlet = pylsl.StreamOutlet(pylsl.StreamInfo("Mine", "Gaze", 2, 100, "float32", ""))
+while True:
+    outlet.push_sample([500, 400])
+    time.sleep(0.01)
+"""
+
+
+@linux_only
+@pytest.mark.loopback
+def test_a_stream_of_unlabelled_pixels_is_recorded_as_the_refusal_advises(demo_collection, tmp_path):
+    command = [sys.executable, "-m", "lelantus", "open", demo_collection, "--record", tmp_path / "r.sqlite"]
+    with subprocess.Popen([sys.executable, "-c", PLAIN_OUTLET]) as outlet:
+        try:
+            refusal = subprocess.run(
+                [*command, "--tracker", "lsl"], capture_output=True, text=True, timeout=60, check=False
+            )
+            advice = refusal.stderr.split()[-2:]
+            with subprocess.Popen([*command, *advice], stderr=subprocess.PIPE, text=True) as process:
+                assert any("Recording to" in line for line in process.stderr)
+                process.terminate()
+        finally:
+            outlet.kill()
+    recording = Recording(tmp_path / "r.sqlite")
+    assert recording.closed and recording.kind == "real"
+    assert recording.samples()["x"] * recording.header.screen.width_px == pytest.approx(500)
 
 
 @linux_only

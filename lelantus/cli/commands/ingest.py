@@ -26,10 +26,8 @@ def ingest(
 
     with progress_bar() as progress:
         report = run(paths, collection, captions=captions, max_shot_s=max_shot_s, progress=progress)
-    for warning in report.warnings:
-        say(f"Warning: {warning}")
-    for path, cause in report.failures.items():
-        say(f"Left out {path}: {cause}.")
+    for problem in report.problems():
+        say(problem)
     counts = {
         "added": len(report.added),
         "already there": len(report.skipped) - len(report.relinked),

@@ -1,5 +1,6 @@
+from concurrent.futures import Future
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,6 +11,8 @@ from lelantus.errors import UserError
 
 if TYPE_CHECKING:
     from tracker.sources.settings import TrackerSettings
+
+CHANNELS_EXAMPLE = "x=0,y=1,unit=pixels"
 
 
 @app.callback(invoke_without_command=True)
@@ -42,6 +45,10 @@ def open_path(
     host: Annotated[
         str | None, typer.Option(help="The machine that sends LSL gaze, if not this one.")
     ] = None,
+    channels: Annotated[
+        str | None,
+        typer.Option(help=f"The LSL channels, if the stream does not describe them: {CHANNELS_EXAMPLE}"),
+    ] = None,
     replay: Annotated[Path | None, typer.Option(help="The recording or export that `replay` plays.")] = None,
     screen: Annotated[
         str | None, typer.Option(help="The tracked screen's name; by default the primary.")
@@ -59,17 +66,21 @@ def open_path(
     from lelantus.ui.search.window import SearchWindow
 
     settings = _tracker_settings(
-        name=tracker.lower(), address=address, stream=stream, host=host, file=str(replay) if replay else None
+        name=tracker.lower(),
+        address=address,
+        stream=stream,
+        host=host,
+        channels=_channel_map(channels) if channels else None,
+        file=str(replay) if replay else None,
     )
     path = _ingested(path) if opening.is_media_folder(path) else path
     application()
     if is_collection(path):
         window = SearchWindow(path, settings, tracked_screen=find_screen(screen))
+        if record or settings.name != "mouse":
+            _wait_for_tracker(window.record(record) if record else window.connect_tracker().connected)
         if record:
-            window.record(record).result()
             say(f"Recording to {record}")
-        elif settings.name != "mouse":
-            window.connect_tracker().connected.result()
         window.show_gaze(show_gaze)
         opening.remember(path)
         present(window)
@@ -82,13 +93,34 @@ def open_path(
     run_until_closed()
 
 
-def _tracker_settings(**options: str | None) -> "TrackerSettings":
+def _wait_for_tracker(connected: Future[Any]) -> None:
+    say("Connecting to the tracker…")
+    try:
+        connected.result()
+    except UserError as error:
+        if "[tracker.channels]" not in str(error):
+            raise
+        raise UserError(f"{error} Without a study, give them as --channels {CHANNELS_EXAMPLE}") from None
+
+
+def _channel_map(text: str) -> dict[str, int | str]:
+    pairs = [[part.strip() for part in pair.split("=", 1)] for pair in text.split(",")]
+    if any(len(pair) != 2 for pair in pairs):
+        raise UserError(f"--channels cannot be {text!r}. Write it as {CHANNELS_EXAMPLE}")
+    return {role.lower(): int(value) if value.isdecimal() else value for role, value in pairs}
+
+
+def _tracker_settings(**options: object) -> "TrackerSettings":
     from pydantic import ValidationError
 
     from tracker.sources.settings import TrackerSettings
 
     if options["file"] and options["name"] == "mouse":
         options["name"] = "replay"
+    if options["name"] == "mouse" and (options["stream"] or options["host"] or options["channels"]):
+        options["name"] = "lsl"
+    if options["name"] == "mouse" and options["address"]:
+        raise UserError("--address needs --tracker tobii or --tracker gazepoint.")
     if options["name"] == "replay" and not options["file"]:
         raise UserError("The replay tracker needs --replay FILE: a recording, or a tracker's export.")
     try:
@@ -96,15 +128,16 @@ def _tracker_settings(**options: str | None) -> "TrackerSettings":
     except ValidationError as error:
         first = error.errors()[0]
         option = "tracker" if first["loc"][0] == "name" else first["loc"][0]
-        raise UserError(f"--{option} cannot be {first['input']!r}. {first['msg']}.") from None
+        given = f"--{option} {first['loc'][1]}" if len(first["loc"]) > 1 else f"--{option}"
+        raise UserError(f"{given} cannot be {first['input']!r}. {first['msg']}.") from None
 
 
 def _ingested(folder: Path) -> Path:
+    from lelantus.collection.files import collection_for_media
     from lelantus.collection.ingest import ingest
-    from lelantus.ui.opening import collection_for_media
 
     with progress_bar() as progress:
         report = ingest([folder], collection_for_media(folder), progress=progress)
-    for file, cause in report.failures.items():
-        say(f"Left out {file}: {cause}")
+    for problem in report.problems():
+        say(problem)
     return collection_for_media(folder)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent, QKeySequence, QScreen, QShortcut
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
 from lelantus.collection import Collection
+from lelantus.collection.files import known_as
 from lelantus.errors import UserError
 from lelantus.search import Searcher
 from lelantus.session.log import Log
@@ -46,7 +47,7 @@ class SearchWindow(QWidget):
         self._tracker, self._task = tracker or TrackerSettings(name="mouse"), task or Task()
         screen = tracked_screen or QApplication.primaryScreen()
         self._screen = measure_screen(screen)
-        self.setWindowTitle(f"{collection_path.resolve().name} – Lelantus")
+        self.setWindowTitle(f"{known_as(collection_path).name} – Lelantus")
         self.page, self.banner = SearchPage(), label(look="alert", wrap=True)
         self.setLayout(column(self.page, self.banner, spacing=0))
         self.banner.hide()
