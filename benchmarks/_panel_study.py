@@ -5,6 +5,7 @@ import sqlite3
 import uuid
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 from benchmarks._common import data_path
@@ -18,7 +19,7 @@ from lelantus.study.simulate import simulate
 LABELS = ("dog", "pizza", "bus", "tennis racket", "cat", "train", "umbrella", "bicycle")
 RATE_HZ = 300
 SIMULATED = 3
-TOUCHPAD = {"SCROLL_STEP_MS": 1000 / 60, "SCROLL_STEP_PX": 8}
+TOUCHPAD: dict[str, Any] = {"SCROLL_STEP_MS": 1000 / 60, "SCROLL_STEP_PX": 8}
 """A layout in every frame while scrolling, which is the most that a real window logs."""
 
 

@@ -70,6 +70,8 @@ def measure(study: Path, launched_s: float) -> dict[str, float]:
     figures = {"open_s": time.time() - launched_s, "open_cpu_s": time.process_time()}
     figures |= timed("replay", window, lambda: window.show_view("Replay"))
     figures |= scrub(window.current_view)
+    # The first round begins before any picture has been read. By the second, most are in memory.
+    figures |= {f"later_{name}": value for name, value in scrub(window.current_view).items()}
     figures |= timed("attention", window, lambda: window.show_view("Attention"))
     tabs = window.show_view("Attention").bar
     figures |= timed("shots", window, lambda: tabs.setCurrentIndex(1))

@@ -22,7 +22,7 @@ from tracker.layouts import Layout, Placement, Rect, Tile
 ARROW = [(0, 0), (0, 17), (4.2, 13.2), (7, 19.5), (9.8, 18.3), (7.1, 12.2), (12.5, 12.2)]
 LOOK_AHEAD_MS = (400, 800, 1500)
 PATIENCE_MS = 100
-IDLE_BATCH = 24
+IDLE_BATCH, IDLE_BYTES = 8, CACHE_BYTES * 3 // 4
 
 
 @dataclass(frozen=True)
@@ -190,7 +190,6 @@ class ReplayScreen(QWidget):
         thumbnails.arrived.connect(self._take_arrival)
         self._replay, self.frame = replay, None
         self._commonest = [f"shot {shot}" for shot in replay.shots_by_showings]
-        self._spare_bytes = CACHE_BYTES * 3 // 4
         self._painter = FramePainter(replay, lambda tile: thumbnails.get(picture_name(tile)))
 
     def show_frame(self, frame: Frame, playing: bool = False) -> None:
@@ -226,9 +225,9 @@ class ReplayScreen(QWidget):
         box_px, more = QSize(*grid.picture_size_px) * scale, []
         if self._playing:
             more = _picture_names([self._replay.layout_at(frame.t_ms + lead_ms) for lead_ms in LOOK_AHEAD_MS])
-        elif self.complete and not thumbnails.busy and self._spare_bytes > 0:
-            more = list(islice((name for name in self._commonest if not thumbnails.get(name)), IDLE_BATCH))
-            self._spare_bytes -= len(more) * 4 * box_px.width() * box_px.height()
+        elif self.complete and not thumbnails.busy:
+            fitting = self._commonest[: IDLE_BYTES // (4 * box_px.width() * box_px.height() + 1)]
+            more = list(islice((name for name in fitting if not thumbnails.get(name)), IDLE_BATCH))
         thumbnails.want([*self._names, *more], box_px)
 
     def _take_arrival(self) -> None:
