@@ -10,7 +10,9 @@ from tracker.clock import now_ms
 def wait(duration_ms):
     """Unlike QTest.qWait, this lets other Python threads run."""
     loop = QEventLoop()
-    QTimer.singleShot(duration_ms, loop.quit)
+    timer = QTimer(timerType=Qt.PreciseTimer, singleShot=True)  # A coarse one may fire 5% early.
+    timer.timeout.connect(loop.quit)
+    timer.start(duration_ms)
     loop.exec()
 
 

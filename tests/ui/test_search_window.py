@@ -181,6 +181,22 @@ def test_a_query_typed_at_the_grid_goes_to_the_search_box_and_submits_nothing(op
     assert window.page.search_box.text() == "a map" and not window.page.session.basket
 
 
+def test_clicks_that_do_nothing_are_logged_without_a_shot(open_window, monkeypatch):
+    window = open_window()
+    page, clicks = window.page, []
+    log_event = page.session.log.event
+
+    def note(kind, **data):
+        clicks.extend([(data["shot"], data["action"])] if kind == "click" else [])
+        return log_event(kind, **data)
+
+    monkeypatch.setattr(page.session.log, "event", note)
+    QTest.mouseDClick(window.windowHandle(), Qt.LeftButton, pos=place_of(page, 0, "submit"))
+    QTest.mouseClick(window.windowHandle(), Qt.RightButton, pos=place_of(page, 1))
+    assert clicks == [(page.results.shots[0], "submit"), (None, None), (None, None)]
+    assert list(page.session.basket) == [page.results.shots[0]]
+
+
 def test_the_smallest_window_has_room_for_the_heading(open_window):
     window = open_window()
     window.resize(window.minimumSizeHint())

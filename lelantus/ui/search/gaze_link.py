@@ -95,7 +95,7 @@ class GazeLink(QObject):
         if isinstance(event, QMouseEvent):
             self._move_pointer(event.position())
             if kind == QEvent.Type.MouseButtonPress:
-                self._log_click(event.position())
+                self._log_click(event)
         elif kind == QEvent.Type.Leave:
             self._move_pointer(None)
         elif kind == QEvent.Type.Move:
@@ -111,10 +111,14 @@ class GazeLink(QObject):
     def _to_screen(self, position: QPointF) -> tuple[float, float]:
         return self.placement().to_screen(position.x(), position.y())
 
-    def _log_click(self, position: QPointF) -> None:
-        session = self._page.session
+    def _log_click(self, event: QMouseEvent) -> None:
+        """Only a click that the grid acts on names a shot: the second of two would name a new result."""
+        session, position = self._page.session, event.position()
         if session and session.active and self._page.isVisible():
-            shot, action = self._page.target_at(self._page.mapFrom(self._window, position.toPoint()))
+            second = event.flags() & Qt.MouseEventFlag.MouseEventCreatedDoubleClick
+            acts = event.button() == Qt.MouseButton.LeftButton and not second
+            place = self._page.mapFrom(self._window, position.toPoint())
+            shot, action = self._page.target_at(place) if acts else (None, None)
             x, y = self._to_screen(position)
             session.log.event("click", x=x, y=y, shot=shot, action=action)
 
