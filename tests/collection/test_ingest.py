@@ -14,6 +14,7 @@ from PIL import Image
 from benchmarks.cuts import write_video
 from lelantus.collection import Collection, pool, writer
 from lelantus.collection import ingest as ingesting
+from lelantus.collection.files import collection_for_media
 from lelantus.collection.ingest import ingest
 from lelantus.collection.jobs import analyse_images
 from lelantus.collection.pictures import read_picture
@@ -63,6 +64,13 @@ def test_the_commands_ingest_list_and_search(media, store, lelantus):
     for mistake in ([store], [store, "--like", "nothing"], [store, "--image", video], [media, "word"]):
         outcome = lelantus("search", *mistake)
         assert (outcome.code, outcome.err.count("\n")) == (1, 1)
+
+
+def test_a_folder_of_media_stands_for_the_collection_inside_it(tmp_path, lelantus):
+    photo(tmp_path / "harbour.png", 1)
+    ingest([tmp_path], collection_for_media(tmp_path))
+    assert "harbour.png" in lelantus("shots", tmp_path).out
+    assert "harbour.png" in lelantus("search", tmp_path, "harbour").out
 
 
 def test_ingesting_again_skips_and_attaches_new_text(media, store):

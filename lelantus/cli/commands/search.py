@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from lelantus.cli.app import app
-from lelantus.cli.commands.shots import CollectionPath, shot_record
+from lelantus.cli.commands.shots import CollectionPath, open_collection, shot_record
 from lelantus.cli.output import AsJson, print_json, print_table, say
 from lelantus.errors import UserError
 
@@ -26,12 +26,11 @@ def search(
 
     moment_s is the time in the video at which the words are spoken.
     """
-    from lelantus.collection import Collection
     from lelantus.search import Searcher
 
     if sum(query is not None for query in (text, like, image)) != 1:
         raise UserError("Give one thing to search by: TEXT, --like SHOT or --image FILE.")
-    with Collection(path) as collection:
+    with open_collection(path) as collection:
         searcher = Searcher(collection)
         if like is not None:
             named = collection.resolve(like)

@@ -8,7 +8,7 @@ from lelantus.cli.app import app
 from lelantus.cli.output import AsJson
 
 if TYPE_CHECKING:
-    from lelantus.collection import Shot
+    from lelantus.collection import Collection, Shot
 
 CollectionPath = Annotated[Path, typer.Argument(metavar="COLLECTION", help="A collection's folder.")]
 
@@ -17,12 +17,19 @@ def shot_record(shot: "Shot") -> dict[str, object]:
     return {"shot": shot.id, "video": str(shot.video), "start_s": shot.start_s, "end_s": shot.end_s}
 
 
+def open_collection(path: Path) -> "Collection":
+    """A folder of media stands for the collection that `lelantus open` made inside it."""
+    from lelantus.collection import Collection, is_collection
+    from lelantus.collection.files import collection_for_media
+
+    inside = collection_for_media(path)
+    return Collection(inside if is_collection(inside) and not is_collection(path) else path)
+
+
 @app.command()
 def shots(path: CollectionPath, as_json: AsJson = False) -> None:
     """List a collection's shots, each with its file, start and end."""
-    from lelantus.collection import Collection
-
-    with Collection(path) as collection:
+    with open_collection(path) as collection:
         # Printed as they are read, since there may be a million.
         if as_json:
             print("[", end="")
