@@ -65,9 +65,12 @@ def measure(study: Path, launched_s: float) -> dict[str, float]:
     application()
     window = PanelWindow(study)
     window.resize(1440, 900)
-    timed("open", window, window.show)
-    assert window.current_view, "The study did not open."
+    window.show()
+    wait_until(lambda: getattr(window.current_view, "facts", None) is not None)
+    window.repaint()
     figures = {"open_s": time.time() - launched_s, "open_cpu_s": time.process_time()}
+    figures |= timed("annotations", window, lambda: window.show_view("Annotations"))
+    assert window.state.findings, "The analysis did not load."
     figures |= timed("replay", window, lambda: window.show_view("Replay"))
     figures |= scrub(window.current_view)
     # The first round begins before any picture has been read. By the second, most are in memory.

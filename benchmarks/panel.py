@@ -34,7 +34,8 @@ def run(arguments: list[str]) -> dict[str, Any]:
     with ExitStack() as stack:
         folder = options.folder or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         study = build_study(folder / "small" if options.small else folder, participants, minutes)
-        open_results(study.path, lambda _, message: print(message, file=sys.stderr)).close()
+        with open_results(study.path, lambda _, message: print(message, file=sys.stderr)) as results:
+            results.analyse(download=False)
         recordings = study.recordings()
         figures = {
             "data": "simulated",
@@ -65,7 +66,7 @@ def _use_window(study: Study, bytecode: Path) -> dict[str, Any]:
 
 def _add_participant(study: Study) -> dict[str, Any]:
     def stamps() -> set[tuple[Path, int]]:
-        return {(path, path.stat().st_mtime_ns) for path in Cache(study.path).folder.glob("*.npz")}
+        return {(path, path.stat().st_mtime_ns) for path in Cache(study.path).folder.glob("*.zip")}
 
     before, added = stamps(), copy_participant(study, study.recordings()[0], "added")
     try:

@@ -131,6 +131,12 @@ def mark_latest(tables: Tables, request: Request, analysis: Analysis) -> None:
     tables.corpus.memory[f"unsaved {request.kind}"] = request, analysis
 
 
+def has_latest(tables: Tables) -> bool:
+    """Quick, where loading it is not."""
+    folder = _folder(tables)
+    return bool(folder and (folder / f"latest-{tables.kind}.json").exists())
+
+
 def load_latest(tables: Tables) -> tuple[Request, Analysis] | None:
     if unsaved := tables.corpus.memory.get(f"unsaved {tables.kind}"):
         return unsaved

@@ -53,9 +53,9 @@ class Cache:
 
     def load(self, recording: Recording, correction: Correction) -> Derived | None:
         try:
-            with self._path(recording, correction).open("rb") as file, np.load(file) as arrays:
-                header = json.loads(arrays["header"].tobytes())
-                tables = {name: arrays[name].view(stored_type(name)) for name in DERIVED}
+            with zipfile.ZipFile(self._path(recording, correction)) as archive:
+                header = json.loads(archive.read("header"))
+                tables = {name: np.frombuffer(archive.read(name), stored_type(name)) for name in DERIVED}
             derived = Derived(Packed(tables, text_pool(header["texts"])), header["digest"], header["stamp"])
             if header["columns"] != _columns_key():
                 return None
@@ -71,10 +71,11 @@ class Cache:
     def store(self, recording: Recording, correction: Correction, derived: Derived) -> None:
         texts = derived.packed.texts[:-1].tolist()
         header = {"digest": derived.digest, "stamp": derived.stamp, "columns": _columns_key(), "texts": texts}
-        arrays: dict[str, Any] = {name: table.view(np.uint8) for name, table in derived.packed.tables.items()}
         with suppress(OSError):
-            with drafting(self._path(recording, correction)) as draft, draft.open("wb") as file:
-                np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
+            with drafting(self._path(recording, correction)) as draft, zipfile.ZipFile(draft, "w") as archive:
+                archive.writestr("header", json.dumps(header))
+                for name, table in derived.packed.tables.items():
+                    archive.writestr(name, table.tobytes())
             files = sorted(self._files(recording.header.id), key=lambda path: path.stat().st_mtime_ns)
             for path in files[:-SETTINGS_KEPT]:
                 path.unlink()
@@ -82,7 +83,7 @@ class Cache:
     def keep_only(self, recording_ids: Iterable[str]) -> None:
         kept = {key_of(recording_id) for recording_id in recording_ids}
         with suppress(OSError):
-            for path in self.folder.glob("*.npz"):
+            for path in self.folder.glob("*.zip"):
                 if path.name.partition("-")[0] not in kept:
                     path.unlink()
 
@@ -92,10 +93,10 @@ class Cache:
             path.unlink()
 
     def _files(self, recording_id: str) -> list[Path]:
-        return list(self.folder.glob(f"{key_of(recording_id)}-*.npz"))
+        return list(self.folder.glob(f"{key_of(recording_id)}-*.zip"))
 
     def _path(self, recording: Recording, correction: Correction) -> Path:
-        return self.folder / f"{key_of(recording.header.id)}-{settings_key(correction)}.npz"
+        return self.folder / f"{key_of(recording.header.id)}-{settings_key(correction)}.zip"
 
 
 def derive_all(

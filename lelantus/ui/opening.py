@@ -1,6 +1,7 @@
 """Opens whatever a path holds in the window that suits it, and remembers it."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,6 +12,9 @@ from lelantus.session.recording import Recording
 from lelantus.session.task import Task
 from lelantus.study import is_study
 from lelantus.ui.application import preferences, present
+
+if TYPE_CHECKING:
+    from lelantus.ui.panel import PanelWindow
 
 RECENT_COUNT = 8
 DEMO_HINT = "Try horse, map, book or dinner. The ring is your gaze, which follows the mouse."
@@ -53,7 +57,7 @@ def open_demo(folder: Path) -> QWidget:
     """The analysis panel and, in front of it, free search with the mouse as gaze."""
     from lelantus.ui.search.window import SearchWindow
 
-    open_window(folder / "study")
+    cast("PanelWindow", open_window(folder / "study")).show_view("Annotations")
     window = present(SearchWindow(folder / "collection", task=Task(text=DEMO_HINT)))
     window.show_gaze(True)
     return window

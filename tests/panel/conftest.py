@@ -6,9 +6,9 @@ from tests.ui.conftest import _styled  # noqa: F401
 
 @pytest.fixture
 def open_panel(qtbot):
-    """open_panel(path) is a PanelWindow that is shown and loaded."""
+    """open_panel(path) is a PanelWindow that is shown and loaded, on its annotations if it has any."""
     from lelantus.ui.panel import PanelWindow
-    from tests.panel.driving import settle
+    from tests.panel.driving import settle, show
 
     def open_(path):
         window = PanelWindow(path)
@@ -16,6 +16,8 @@ def open_panel(qtbot):
         window.resize(1440, 900)
         window.show()
         settle(window)
+        if window.state.findings:
+            show(window, "Annotations")
         return window
 
     return open_

@@ -28,7 +28,7 @@ def test_it_appears_before_the_results_and_builds_only_the_view_on_show(qtbot, s
     window.show()
     assert "Opening study" in words(window) and not window.views
     settle(window)
-    assert list(window.views) == ["Annotations"]
+    assert list(window.views) == ["Overview"] and window.state.findings
     assert not window.filters.marker.isVisible()
 
 
@@ -93,7 +93,7 @@ def test_one_recording_opens_and_can_be_analysed(open_panel, scripted_study, tmp
     panel.state.reload()
     for title in OWN_VIEWS:
         assert show(panel, title).content.isVisible(), words(panel)
-    assert panel.current_view.gallery.cards
+    assert show(panel, "Annotations").gallery.cards
 
 
 def test_what_cannot_be_opened_says_why_and_can_be_tried_again(open_panel, scripted_study):
@@ -103,7 +103,7 @@ def test_what_cannot_be_opened_says_why_and_can_be_tried_again(open_panel, scrip
     assert "study.toml" in words(panel.notice)
     shutil.copy(scripted_study.path / "kept", scripted_study.file)
     click(panel, "Try again")
-    assert panel.current_view.gallery.cards
+    assert show(panel, "Annotations").gallery.cards
 
 
 def test_the_latest_request_wins_and_a_decision_outlives_the_window(analysed, scripted_study):

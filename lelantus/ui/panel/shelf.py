@@ -19,6 +19,8 @@ class Snapshot(NamedTuple):
     choices: dict[str, list[str]]
     """For each field of a Selection, the values that the recordings have."""
     problem_count: int
+    analysis_pending: bool
+    """There is an analysis, and the next snapshot will have it."""
 
 
 class Shelf:
@@ -28,6 +30,7 @@ class Shelf:
         self._findings: Findings | None = None
         self._basis: object = None
         self._truth: object = None
+        self._is_first = True
 
     def reopen(self, progress: Progress) -> None:
         from lelantus.results import open_results
@@ -44,6 +47,8 @@ class Shelf:
 
     def snapshot(self, selection: "Selection | None") -> Snapshot:
         """With the exclusions and decisions as they are now."""
+        from lelantus.results.analyses import has_latest
+
         assert self.results
         results = self.results
         trials = results.corpus.trials
@@ -58,9 +63,13 @@ class Shelf:
             results, _still_possible(selection or results.selection, choices)
         )
         kept = self._findings if self._findings and self._findings.kind == results.kind else None
-        self._findings = kept.within(results) if kept else results.latest_analysis()
+        # Loading an analysis takes as long as all the rest, and the first view needs none.
+        pending, self._is_first = self._is_first and has_latest(results), False
+        self._findings = kept.within(results) if kept else None if pending else results.latest_analysis()
         name = results.study.protocol.name if results.study else self.path.name
-        return Snapshot(results, self._findings, results.collection, name, choices, len(results.problems))
+        return Snapshot(
+            results, self._findings, results.collection, name, choices, len(results.problems), pending
+        )
 
     def _selected(self, results: "Results", selection: "Selection") -> "Results":
         """After a verdict or a renaming, the tables that have been built still hold."""

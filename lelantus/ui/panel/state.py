@@ -196,6 +196,8 @@ class PanelState(QObject):
     def _adopt(self, snapshot: Snapshot) -> None:
         self.snapshot, self._selection = snapshot, snapshot.results.selection
         self.changed.emit()
+        if snapshot.analysis_pending:
+            self.update()
 
     def _count(self, change: int) -> None:
         was_busy, self._pending = self.busy, self._pending + change

@@ -139,7 +139,7 @@ class PanelWindow(QWidget):
             button.setVisible(snapshot.results.study is not None or text == "Search the collection")
         self._paint_icons()
         if self.navigation.currentRow() < 0:
-            self.show_view("Annotations" if snapshot.findings else "Overview")
+            self.show_view("Overview")
         else:
             self._show_current()
 
@@ -150,6 +150,10 @@ class PanelWindow(QWidget):
         self.filters.title.setText(title)
         if not snapshot.choices["participants"] and not (title == "Overview" and snapshot.problem_count):
             self._say_what_is_next()
+            return
+        if snapshot.analysis_pending and title != "Overview":
+            self.notice.say("Loading the analysis", "", icon_name="tag")
+            self._stack.setCurrentWidget(self.notice)
             return
         if title not in self.views:
             entry = VIEWS[title]
@@ -172,7 +176,8 @@ class PanelWindow(QWidget):
         self._stack.setCurrentWidget(self.notice)
 
     def _show_moment(self, recording_id: str, t_ms: float) -> None:
-        self.show_view("Replay").seek_to(recording_id, t_ms)
+        if replay := self.show_view("Replay"):
+            replay.seek_to(recording_id, t_ms)
 
     def _failed(self, message: str) -> None:
         self.notice.say(
