@@ -108,15 +108,15 @@ class InterestModel(BaseEstimator):
         The first stage sees one look at a time. It cannot know that many queries brought a shot back.
         """
         shots, views = searches.shots, searches.views
-        chances = pd.Series(self._first_stage(views, self._features(views)))
-        best = chances.groupby(searches.look_of_view).max().drop(-1, errors="ignore")
-        share = best.groupby(searches.looks["shot_row"]).mean().to_numpy(float)
+        best = np.zeros(len(searches.looks) + 1)  # The last takes the views that are of no look.
+        np.maximum.at(best, searches.look_of_view, self._first_stage(views, self._features(views)))
+        share = np.bincount(searches.looks["shot_row"], best[:-1]) / shots["people"].to_numpy(float)
         noticings = np.bincount(searches.shot_of_view[searches.noticed & (searches.shot_of_view >= 0)])
         returns = _relative(pd.Series(noticings), shots["group"].to_numpy())
         return np.c_[np.ones(len(shots)), logit(share.clip(1e-4, 1 - 1e-4)), returns]
 
     def _fit_crowd(self, searches: Searches) -> np.ndarray:
-        submitters = searches.views.loc[searches.views["submitted"], "participant"]
+        submitters = searches.views["participant"][searches.views["submitted"]].unique()
         searches = searches.select(searches.subsessions["participant"].isin(submitters))
         design, shots = self._crowd_design(searches), searches.shots
         share = shots["submitted_by"].to_numpy(float) / shots["people"].to_numpy(float)
@@ -166,4 +166,4 @@ def _checked_pages(views: pd.DataFrame) -> pd.DataFrame:
 
 
 def _has_evidence(views: pd.DataFrame) -> np.ndarray:
-    return ((views["fixation_count"] > 0) | views[ACTION_FEATURES].any(axis=1)).to_numpy()
+    return np.any([views[name].to_numpy() > 0 for name in ("fixation_count", *ACTION_FEATURES)], axis=0)

@@ -1,6 +1,6 @@
 """A study's tables with each subsession put in a group, and the totals that interest models start from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,6 +40,8 @@ class Searches:
 
     def select(self, wanted: pd.Series | np.ndarray) -> "Searches":
         """The subsessions where `wanted` is true, with their views."""
+        if np.all(wanted):
+            return self
         subsessions = self.subsessions[np.asarray(wanted, bool)].reset_index(drop=True)
         views = self.views[self.views["subsession"].isin(subsessions["subsession"])]
         return Searches(subsessions, views.reset_index(drop=True))
@@ -71,8 +73,8 @@ class Searches:
 
     def lookup(self, table: pd.DataFrame, column: str) -> np.ndarray:
         """For each of `shots`, the number in the row of `table` with its group and shot, or NaN."""
-        values = table.set_index(["group", "shot"])[column].astype(float)
-        return values.reindex(pd.MultiIndex.from_frame(self.shots[["group", "shot"]])).to_numpy()
+        values = dict(zip(_pairs(table, "group"), table[column].tolist(), strict=True))
+        return np.array([values.get(pair, np.nan) for pair in _pairs(self.shots, "group")], float)
 
     def relevance(self, truth: pd.DataFrame | None) -> np.ndarray:
         """For each of `shots`: 1 or 0 under its group's topic, or NaN where that topic has no judgements.
@@ -81,14 +83,14 @@ class Searches:
         """
         if truth is None:
             return np.full(len(self.shots), np.nan)
-        pairs = pd.MultiIndex.from_frame(self.shots[["topic", "shot"]])
-        relevant = pairs.isin(pd.MultiIndex.from_frame(truth.loc[truth["relevant"], ["topic", "shot"]]))
-        return np.where(self.shots["topic"].isin(truth["topic"]), relevant, np.nan)
+        relevant = set(_pairs(truth[truth["relevant"]], "topic"))
+        found = [pair in relevant for pair in _pairs(self.shots, "topic")]
+        return np.where(self.shots["topic"].isin(truth["topic"].unique()), found, np.nan)
 
     @cached_property
     def noticed(self) -> np.ndarray:
         """For each view: it was fixated or acted on."""
-        return ((self.views["fixation_count"] > 0) | self.views[ACTIONS].any(axis=1)).to_numpy()
+        return np.any([self.views[name].to_numpy() > 0 for name in ("fixation_count", *ACTIONS)], axis=0)
 
     @cached_property
     def shot_of_view(self) -> np.ndarray:
@@ -115,12 +117,17 @@ class Searches:
 
         `shot_row` is its row in `shots`; `submits` says that the person submitted anything in the study.
         """
-        views = self.views[ACTIONS].assign(
-            shot_row=self.shot_of_view,
-            submits=self.views.groupby("participant")["submitted"].transform("any"),
+        kept = np.flatnonzero(self.look_of_view >= 0)
+        looks = self.look_of_view[kept]
+        first = kept[np.unique(looks, return_index=True)[1]]
+        person = pd.factorize(self.views["participant"])[0]
+        return pd.DataFrame(
+            {
+                **{name: np.bincount(looks, self.views[name].to_numpy()[kept]) > 0 for name in ACTIONS},
+                "shot_row": self.shot_of_view[first],
+                "submits": np.bincount(person, self.views["submitted"])[person[first]] > 0,
+            }
         )
-        kept = self.look_of_view >= 0
-        return views[kept].groupby(self.look_of_view[kept]).max()
 
     @cached_property
     def shots(self) -> pd.DataFrame:
@@ -129,21 +136,31 @@ class Searches:
         `people`, `shown_to`, `clicked_by`, `played_by` and `submitted_by` count participants. `searchers` and
         `search_ms` are the whole group's participants and time, and `topic` its commonest known topic.
         """
-        kept = self.shot_of_view >= 0
-        rows, views = self.shot_of_view[kept], self.views[kept]
-        shots = views[["group", "shot", "video"]].iloc[np.unique(rows, return_index=True)[1]]
-        by_shot = self.looks.groupby("shot_row")
+        kept = np.flatnonzero(self.shot_of_view >= 0)
+        rows, of_look = self.shot_of_view[kept], self.looks["shot_row"].to_numpy()
+        first = kept[np.unique(rows, return_index=True)[1]]
+        names = {name: self.views[name].array[first] for name in ("group", "shot", "video")}
+        groups, topics = names["group"].tolist(), commonest_topics(self.subsessions)
         by_group = self.subsessions.groupby("group")
-        return shots.reset_index(drop=True).assign(
-            fixation_count=np.bincount(rows, views["fixation_count"]),
-            dwell_ms=np.bincount(rows, views["dwell_ms"]),
-            people=by_shot.size(),
-            shown_to=np.bincount(rows[np.unique(self._person_on_shot[kept], return_index=True)[1]]),
-            **{f"{action}_by": by_shot[action].sum() for action in ACTIONS},
-            topic=lambda table: table["group"].map(commonest_topics(self.subsessions)).astype(object),
-            searchers=lambda table: table["group"].map(by_group["participant"].nunique()).astype(int),
-            search_ms=lambda table: table["group"].map(by_group["duration_ms"].sum()).astype(float),
+        searchers, search_ms = by_group["participant"].nunique(), by_group["duration_ms"].sum()
+        of_group = searchers.index.get_indexer(groups)
+        return pd.DataFrame(
+            {
+                **names,
+                "fixation_count": np.bincount(rows, self.views["fixation_count"].to_numpy()[kept]),
+                "dwell_ms": np.bincount(rows, self.views["dwell_ms"].to_numpy()[kept]),
+                "people": np.bincount(of_look),
+                "shown_to": np.bincount(rows[np.unique(self._person_on_shot[kept], return_index=True)[1]]),
+                **{f"{name}_by": np.bincount(of_look, self.looks[name]).astype(int) for name in ACTIONS},
+                "topic": pd.Series([topics.get(group, np.nan) for group in groups], dtype=object),
+                "searchers": searchers.to_numpy(int)[of_group],
+                "search_ms": search_ms.to_numpy(float)[of_group],
+            }
         )
+
+
+def _pairs(table: pd.DataFrame, column: str) -> Iterator[tuple[object, str]]:
+    return zip(table[column].tolist(), table["shot"].tolist(), strict=True)
 
 
 def commonest_topics(subsessions: pd.DataFrame) -> dict[object, str]:
