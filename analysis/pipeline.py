@@ -143,16 +143,22 @@ def analyse(
         paper_model = _paper_model(searches, random_state)
     if topics is None:
         report(0.15, "Finding topics")
+        set_topics = searches.subsessions["topic"]
+        count_is_known = (
+            method != "auto" and n_clusters is None and set_topics.notna().all() and set_topics.nunique() > 1
+        )
         topics = find_topics(
             searches.subsessions,
             searches.views,
             method=method,
-            n_clusters=n_clusters,
+            n_clusters=set_topics.nunique() if count_is_known else n_clusters,
             svm=paper_model.svm_ if paper_model else None,
             keyframes=keyframes,
             download=download,
             random_state=random_state,
         )
+        if count_is_known:
+            topics.notes.append("The paper's methods were given the study's number of topics.")
     searches, labels = _grouped(searches, topics, known_topics=True)
     report(0.4, "Annotating")
     if model is None and paper_model and searches.subsessions["topic"].isna().any():

@@ -32,6 +32,8 @@ def run(arguments: list[str]) -> dict:
     figures = _against_k_means(sentences[["query", "topic"]])
     figures["keywords"] = fair_scores(keywords, seeds)
     figures["sentences"] = fair_scores(sentences, min(seeds, 3))
+    for column in ("user", "topic"):
+        figures[f"keywords_half_of_{column}s"] = scores_on_halves(keywords, column, min(seeds, 3))
     figures["keywords_text_only"] = {
         method: _scores(keywords[["query", "topic"]], method, keywords["topic"].nunique())
         for method in METHODS
@@ -50,6 +52,15 @@ def tables_of(log: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def fair_scores(log: pd.DataFrame, seeds: int) -> dict:
     return pd.DataFrame([_scores(fair_log(log, seed)) for seed in range(seeds)]).mean().to_dict()
+
+
+def scores_on_halves(log: pd.DataFrame, column: str, seeds: int) -> dict:
+    """Whether the settings carry over to a smaller log, of some of the users or some of the topics."""
+    names, scores = sorted(set(log[column])), []
+    for seed in range(seeds):
+        half = log[column].isin(np.random.default_rng(seed).permutation(names)[: len(names) // 2])
+        scores += [_scores(fair_log(part, seed)) for part in (log[half], log[~half])]
+    return pd.DataFrame(scores).mean().to_dict()
 
 
 def word_pair_correlation(gloss: GlossVectors, path: Path) -> float:

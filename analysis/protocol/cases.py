@@ -12,7 +12,7 @@ from analysis.interest.paper import GazeSVM, PaperModel
 from analysis.interest.searches import Searches
 from analysis.protocol.scores import Judge, Row, clustering_rows
 from analysis.protocol.splits import Split
-from analysis.topics import KeyframeVectors, find_topics
+from analysis.topics import AutoTopics, KeyframeVectors
 from analysis.topics.affinity import affinity_matrix
 from analysis.topics.forest import GazeForest
 from analysis.topics.homogeneity import gaze_of
@@ -129,9 +129,7 @@ def _clusterings(
         for n_trees in tree_counts:
             by_count = clusters_from_proximities(forest.proximities(n_trees), counts, settings.seed)
             yield from ((method, n_trees, count, clusters) for count, clusters in by_count.items())
-    for asked in [None, *counts]:
-        topics = find_topics(
-            *tables, n_clusters=asked, download=settings.download, random_state=settings.seed
-        )
-        outcome.notes += topics.notes if asked is None else []
-        yield "auto", None, asked, topics.clusters
+    auto = AutoTopics(download=settings.download, random_state=settings.seed).fit(tables[0], views=tables[1])
+    outcome.notes += auto.notes_
+    yield "auto", None, None, auto.labels_
+    yield from (("auto", None, count, auto.with_count(count)) for count in counts)

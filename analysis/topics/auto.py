@@ -6,11 +6,12 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.preprocessing import normalize
 
 from analysis.topics import order
+from analysis.topics.company import in_company
 from analysis.topics.evidence import Evidence, gather_evidence
 from analysis.topics.labels import typical_queries
 from analysis.topics.linkage import Hierarchy, group_sums
 from analysis.topics.rows import UNASSIGNED, largest_first, queries_of
-from analysis.topics.scaling import k_means
+from analysis.topics.scaling import k_means, map_positions
 
 MIN_STAY = 0.3
 """Where fewer queries than this keep the topic, runs are too short to be worth clustering."""
@@ -24,7 +25,7 @@ class AutoTopics(ClusterMixin, BaseEstimator):
     """Clusters subsessions. The result does not depend on the order of the table's rows.
 
     `model` names the sentence model, on the hub or as a folder. `fit` sets `labels_` (−1 for a stray),
-    `names_` (by cluster), `notes_`, `vectors_`, and the trust found: `stay_` and `interest_weight_`.
+    `names_` (by cluster), `notes_`, and the trust found: `stay_`, `company_` and `interest_weight_`.
     """
 
     def __init__(
@@ -42,23 +43,28 @@ class AutoTopics(ClusterMixin, BaseEstimator):
 
     def fit(self, subsessions: pd.DataFrame, y: None = None, *, views: pd.DataFrame) -> "AutoTopics":
         rows, linked = _in_time_order(subsessions, views)
-        ordered = subsessions.iloc[rows]
+        ordered, self._places = subsessions.iloc[rows], np.argsort(rows)
         evidence, self.notes_ = gather_evidence(ordered, views, self.model, self.download)
-        self.interest_weight_ = evidence.interest_weight
-        clusters = self._cluster(evidence, linked)
+        self._evidence, self.interest_weight_ = evidence, evidence.interest_weight
+        with in_company(evidence.points, evidence.wordings, linked) as self.company_:
+            self._topics = self._cluster(evidence, linked)
+            clusters = largest_first(_without_strays(evidence, self._topics))
         if self.n_clusters:
-            # Each row is drawn most of the way to its topic, so K-means mostly joins or divides topics.
-            drawn = normalize(group_sums(evidence.points, clusters))[clusters] + evidence.points / 3
-            clusters = k_means(drawn, self.n_clusters, self.random_state)
-        else:
-            clusters = largest_first(_without_strays(evidence, clusters))
-            self.notes_.append(
-                f"No number of topics was given, and the data gave {clusters.max() + 1}. "
-                f"Stray queries left unassigned: {(clusters == UNASSIGNED).sum()}."
-            )
-        self.names_ = typical_queries(queries_of(ordered), clusters, evidence.text)
-        self.labels_, self.vectors_ = clusters[np.argsort(rows)], evidence.points[np.argsort(rows)]
+            clusters = self.with_count(self.n_clusters)[rows]
+        self.names_ = typical_queries(queries_of(ordered), clusters, evidence.text, evidence.finds)
+        self.labels_ = clusters[self._places]
         return self
+
+    def with_count(self, n_clusters: int) -> np.ndarray:
+        """The `labels_` that this `n_clusters` would give, without fitting again."""
+        points, topics = self._evidence.points, self._topics
+        # Each row is drawn most of the way to its topic, so K-means mostly joins or divides topics.
+        drawn = normalize(group_sums(points, topics))[topics] + points / 3
+        return k_means(drawn, n_clusters, self.random_state)[self._places]
+
+    def positions(self) -> np.ndarray:
+        """Shape (n, 2), for a map."""
+        return map_positions(self._evidence.points)[self._places]
 
     def _cluster(self, evidence: Evidence, linked: np.ndarray) -> np.ndarray:
         points, units = evidence.points, evidence.wordings

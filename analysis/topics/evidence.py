@@ -10,8 +10,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 from analysis.errors import AnalysisError
+from analysis.tables import ACTIONS
 from analysis.topics.linkage import group_sums
-from analysis.topics.rows import queries_of, with_rows
+from analysis.topics.rows import queries_of, resize, with_rows
 from analysis.words.gloss import load_gloss_vectors
 from analysis.words.sentences import load_sentence_encoder
 from analysis.words.sketch import sketch
@@ -22,8 +23,6 @@ WIDTH = 512
 SPELLING_SHARE = 0.3
 INTEREST_WEIGHT = 0.8
 """The length of a fully trusted interest vector, beside a query's 1."""
-INTEREST_WEIGHT_WITHOUT_MEANING = 4.0
-"""Spelling cannot tell that a truck is like a car, so interest must lead."""
 _MAX_QUERY_CHARACTERS = 2000
 _TRUST_SAMPLE = 500
 
@@ -36,6 +35,8 @@ class Evidence:
     interest_weight: float
     wordings: np.ndarray
     """Equal queries have one number. Each empty query has its own."""
+    finds: np.ndarray
+    """How many shots each subsession clicked, played or submitted."""
 
     @property
     def text(self) -> np.ndarray:
@@ -44,9 +45,9 @@ class Evidence:
     def pooled(self, groups: np.ndarray) -> np.ndarray:
         """A unit row for each group, in which one click weighs the same however many queries had none."""
         sums = group_sums(self.points, groups)
-        _resize(sums[:, : self.text_width], 1)
-        _resize(sums[:, self.text_width :], self.interest_weight)
-        return _resize(sums, 1)
+        resize(sums[:, : self.text_width], 1)
+        resize(sums[:, self.text_width :], self.interest_weight)
+        return resize(sums, 1)
 
 
 def gather_evidence(
@@ -55,27 +56,25 @@ def gather_evidence(
     """With notes on what was missing or not used."""
     queries = [plain(query[:_MAX_QUERY_CHARACTERS]) for query in queries_of(subsessions)]
     wordings, texts = pd.factorize(np.array(queries, object), sort=True)
-    text, has_meaning, notes = text_vectors(texts, model, download)
+    text, notes = text_vectors(texts, model, download)
     text = _centred(text[wordings])
     keys = np.where([bool(query) for query in queries], wordings, -1 - np.arange(len(queries)))
     wordings = np.unique(keys, return_inverse=True)[1]
     views = with_rows(views, subsessions)
     interest = _centred(np.hstack([interest_vectors(views, len(text), level) for level in ("video", "shot")]))
-    weight = INTEREST_WEIGHT if has_meaning else INTEREST_WEIGHT_WITHOUT_MEANING
-    weight *= _trust(interest, text) if interest.any() else 0.0
+    weight = INTEREST_WEIGHT * _trust(interest, text) if interest.any() else 0.0
     if interest.any() and not weight:
         notes.append("Shared shots were not seen to go with similar queries, so they were not used.")
-    points = np.hstack([text, _resize(interest, weight)]) if weight else text
-    return Evidence(points, text.shape[1], weight, wordings), notes
+    points = np.hstack([text, resize(interest, weight)]) if weight else text
+    finds = np.bincount(views["row"], views[ACTIONS].any(axis=1), len(text))
+    return Evidence(points, text.shape[1], weight, wordings, finds), notes
 
 
-def text_vectors(
-    texts: Sequence[str], model: str | None, download: bool
-) -> tuple[np.ndarray, bool, list[str]]:
-    """A row for each query (0 for an empty one), whether they hold meaning, and what was missing."""
+def text_vectors(texts: Sequence[str], model: str | None, download: bool) -> tuple[np.ndarray, list[str]]:
+    """A row for each query (0 for an empty one), and what was missing."""
     worded = np.array([bool(content_words(text)) for text in texts])
     if not worded.any():
-        return np.zeros((len(texts), 1), np.float32), False, []
+        return np.zeros((len(texts), 1), np.float32), []
     spelling = _dense(spelling_vectors(texts))
     notes = []
     try:
@@ -84,15 +83,15 @@ def text_vectors(
         try:
             meaning = _gloss_meaning(texts, download)
         except AnalysisError:
-            return spelling, False, [f"With no WordNet either, queries were compared by spelling. {no_model}"]
+            return spelling, [f"With no WordNet either, queries were compared by spelling. {no_model}"]
         notes.append(f"Queries were compared by WordNet and spelling, which is less accurate. {no_model}")
     meaning[~worded] = 0
-    return np.hstack([meaning * (1 - SPELLING_SHARE) ** 0.5, spelling * SPELLING_SHARE**0.5]), True, notes
+    return np.hstack([meaning * (1 - SPELLING_SHARE) ** 0.5, spelling * SPELLING_SHARE**0.5]), notes
 
 
 def interest_vectors(views: pd.DataFrame, n: int, level: str) -> np.ndarray:
     """A row for each subsession, over the shots or the videos that drew its interest. `views` has `row`."""
-    interest = views[["clicked", "played", "submitted"]].any(axis=1).to_numpy(np.float32, copy=True)
+    interest = views[ACTIONS].any(axis=1).to_numpy(np.float32, copy=True)
     dwell_ms = views["dwell_ms"].fillna(0).to_numpy(float)
     if (dwell_ms > 0).any():
         # Everything shown gets a glance. Only dwell beyond the usual says what was sought.
@@ -106,7 +105,9 @@ def interest_vectors(views: pd.DataFrame, n: int, level: str) -> np.ndarray:
     matrix = sparse.csr_matrix((interest[kept], (rows[kept], columns[kept])), shape=(n, len(names)))
     matrix.data = np.log1p(matrix.data)
     rarity = np.log((1 + np.count_nonzero(matrix.getnnz(axis=1))) / matrix.getnnz(axis=0).clip(1))
-    return _dense(normalize(matrix @ sparse.diags(rarity, dtype=np.float32)))
+    # Where a few videos each hold everything, sharing one says less than sharing a shot.
+    length = np.float32(1 - np.exp(-rarity[matrix.indices]).mean())
+    return _dense(normalize(matrix @ sparse.diags(rarity, dtype=np.float32))) * length
 
 
 def _trust(interest: np.ndarray, text: np.ndarray) -> float:
@@ -130,13 +131,7 @@ def _centred(vectors: np.ndarray) -> np.ndarray:
     present = vectors.any(axis=1, keepdims=True)
     # The mean of a few rows is mostly those rows themselves, so it is shrunk.
     np.subtract(vectors, vectors.sum(axis=0) / np.float32(present.sum() + 2), out=vectors, where=present)
-    return _resize(vectors, 1)
-
-
-def _resize(vectors: np.ndarray, length: float) -> np.ndarray:
-    """In place. Rows of zeros stay so."""
-    vectors *= length / np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None].clip(1e-6)
-    return vectors
+    return resize(vectors, 1)
 
 
 def _gloss_meaning(texts: Sequence[str], download: bool) -> np.ndarray:

@@ -13,7 +13,7 @@ from analysis.topics.affinity import affinity_matrix
 from analysis.topics.auto import AutoTopics
 from analysis.topics.jaccard import KeyframeVectors
 from analysis.topics.labels import frequent_queries
-from analysis.topics.rows import queries_of
+from analysis.topics.rows import UNASSIGNED, queries_of
 from analysis.topics.scaling import KMeansTopics, classical_scaling, map_positions
 
 if TYPE_CHECKING:
@@ -59,7 +59,12 @@ def find_topics(
     if method == "auto":
         auto = AutoTopics(n_clusters=n_clusters, download=download, random_state=random_state)
         auto.fit(subsessions, views=views)
-        topics = Topics(auto.labels_, auto.names_, auto.notes_, partial(map_positions, auto.vectors_))
+        topics = Topics(auto.labels_, auto.names_, auto.notes_, auto.positions)
+        if n_clusters is None:
+            topics.notes.append(
+                f"No number of topics was given, and the data gave {len(topics.labels)}. "
+                f"Stray queries left unassigned: {(topics.clusters == UNASSIGNED).sum()}."
+            )
     else:
         affinity, notes = affinity_matrix(subsessions, views, keyframes=keyframes, download=download)
         if method == "kmeans":

@@ -12,6 +12,8 @@ NO_QUERY = "(no text query)"
 _FREQUENT_QUERIES = 3
 _MAX_CHARACTERS = 80
 _COST_PER_WORD = 0.015
+_FINDS_BONUS = 0.5
+_FEW_FINDS = 5
 
 
 def frequent_queries(queries: Sequence[str], clusters: np.ndarray) -> dict[int, str]:
@@ -23,11 +25,19 @@ def frequent_queries(queries: Sequence[str], clusters: np.ndarray) -> dict[int, 
     return _distinct(labels)
 
 
-def typical_queries(queries: Sequence[str], clusters: np.ndarray, text: np.ndarray) -> dict[int, str]:
-    """Each cluster's query that is nearest in meaning to all its others, with a preference for short ones."""
+def typical_queries(
+    queries: Sequence[str], clusters: np.ndarray, text: np.ndarray, finds: np.ndarray
+) -> dict[int, str]:
+    """Each cluster's query that is nearest in meaning to all its others, is short, and found the most.
+
+    Of one-word queries, all are about as near. The topic's own name is the one that brings its shots up.
+    """
     labels: dict[int, str] = {}
     for cluster, rows in _members(clusters).items():
         scores = text[rows] @ text[rows].mean(axis=0)
+        wordings = np.unique([plain(queries[row]) for row in rows], return_inverse=True)[1]
+        found = np.bincount(wordings, finds[rows])[wordings]
+        scores *= 1 + found / (found.max() + _FEW_FINDS) * _FINDS_BONUS
         scores -= _COST_PER_WORD * np.array([len(content_words(queries[row])) for row in rows])
         typed = (" ".join(queries[row].replace("_", " ").replace(",", ", ").split()) for row in rows)
         ranked = [query for _, query in sorted(zip(-scores.round(5), typed, strict=True)) if query]

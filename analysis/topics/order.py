@@ -42,10 +42,11 @@ class Fit:
         self.n_clusters = len(sums)
         self.own = np.empty(len(points), np.float32)
         groups = np.unique(clusters * (groups.max() + 1) + groups, return_inverse=True)[1]
-        of_group = group_sums(points, groups)
+        lone = groups.max() + 1 == len(points)  # Then the points need no copy.
+        of_group, of_row = (points, np.arange(len(points))) if lone else (group_sums(points, groups), groups)
         for start in range(0, len(points), _ROWS_PER_BLOCK):
             rows = slice(start, start + _ROWS_PER_BLOCK)
-            others = normalize(sums[clusters[rows]] - of_group[groups[rows]])
+            others = normalize(sums[clusters[rows]] - of_group[of_row[rows]])
             self.own[rows] = np.einsum("ij,ij->i", points[rows], others)
         self.alone = np.bincount(clusters)[clusters] == np.bincount(groups)[groups]
         self.usual = 1.0 if self.alone.all() else float(np.median(self.own[~self.alone]))
@@ -97,9 +98,8 @@ def likeliest_path(fit: Fit, linked: np.ndarray, stickiness: Stickiness) -> np.n
     scores = np.zeros(width)
     for start in range(0, n, _ROWS_PER_BLOCK):
         rows = np.arange(start, min(start + _ROWS_PER_BLOCK, n))
-        for row, emitted in zip(
-            rows.tolist(), TEMPER * stickiness.sharpness * fit.cosines(rows), strict=True
-        ):
+        emissions = TEMPER * stickiness.sharpness * fit.cosines(rows)
+        for row, emitted in zip(rows.tolist(), emissions, strict=True):
             if row and linked[row - 1]:
                 carried = scores - (scores[best[row - 1]] - bonus)
                 stayed[row] = np.packbits(carried > 0)

@@ -23,3 +23,9 @@ def largest_first(clusters: np.ndarray) -> np.ndarray:
     numbered = np.full(len(clusters), UNASSIGNED)
     numbered[assigned] = np.argsort(np.argsort(-sizes, kind="stable"))[codes]
     return numbered
+
+
+def resize(vectors: np.ndarray, length: float) -> np.ndarray:
+    """In place. Rows of zeros stay so."""
+    vectors *= length / np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None].clip(1e-6)
+    return vectors

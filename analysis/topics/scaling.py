@@ -53,10 +53,13 @@ def clusters_from_proximities(
 
 
 def counts_to_try(n_subsessions: int) -> list[int]:
-    """From 2 to the paper's 10, and on in steps of a quarter to twice the root of the number of rows."""
+    """From half the root of the number of rows to twice that root, or to the paper's 10 if that is more.
+
+    With no lower bound the silhouette settles on two or three, whatever the log holds.
+    """
     most = min(n_subsessions - 1, max(10, 2 * n_subsessions**0.5))
     counts = [*range(2, 11), *(round(10 * 1.25**step) for step in range(1, 13))]
-    return [count for count in counts if count <= most] or [1]
+    return [count for count in counts if n_subsessions**0.5 / 2 <= count <= most] or [1]
 
 
 def best_separated(candidates: Collection[np.ndarray], affinity: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer, TfidfTransformer
 
 # scikit-learn's list holds a few words that people do search for.
 STOP_WORDS = ENGLISH_STOP_WORDS - {"bill", "fire", "mill", "system", "interest", "back", "top", "bottom"}
@@ -25,8 +25,12 @@ def content_words(query: str) -> list[str]:
 
 def spelling_vectors(texts: Sequence[str]) -> sparse.csr_matrix:
     """Unit rows of TF-IDF over each word's runs of three to five letters. Zero for a text with no word."""
-    words = [" ".join(content_words(text)) for text in texts]
+    words = [content_words(text) for text in texts]
     if not any(words):
         return sparse.csr_matrix((len(texts), 1), dtype=np.float32)
-    counter = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True, dtype=np.float32)
-    return counter.fit_transform(words)
+    # Words recur, so each is cut into runs once.
+    by_word = CountVectorizer(analyzer=list, dtype=np.float32)
+    uses = by_word.fit_transform(words)
+    by_run = CountVectorizer(analyzer="char_wb", ngram_range=(3, 5), dtype=np.float32)
+    runs = by_run.fit_transform(by_word.get_feature_names_out())
+    return TfidfTransformer(sublinear_tf=True).fit_transform(uses @ runs)

@@ -64,10 +64,10 @@ def test_shuffled_labels_fall_to_chance(result):
 
 def test_training_sees_no_test_person_or_topic_and_clustering_no_label(monkeypatch):
     trained, clustered = [], []
-    fit, find = cases.fit_scorers, cases.find_topics
+    fit, find = cases.fit_scorers, cases._clusterings
     monkeypatch.setattr(cases, "fit_scorers", lambda train, seed: trained.append(train) or fit(train, seed))
     monkeypatch.setattr(
-        cases, "find_topics", lambda *tables, **how: clustered.append(tables) or find(*tables, **how)
+        cases, "_clusterings", lambda tables, *how: clustered.append(tables) or find(tables, *how)
     )
     splits = reproduce(SUBSESSIONS, VIEWS, **QUICK).splits.drop_duplicates("split").sort_values("split")
     for train, split in zip(trained, splits.itertuples(), strict=True):

@@ -86,3 +86,13 @@ def test_formulas_are_made_safe_and_numbers_kept():
         ["'=head", "number"],
         *([c, "-1"] for c in safe),
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [("user,query\na,car\n", "no column named time"), ("time,query\n1,car\n", "one person's")],
+)
+def test_a_missing_column_is_named(lelantus, sentence_model, tmp_path, text, note):
+    (tmp_path / "log.csv").write_text(text)
+    outcome = lelantus("topics", tmp_path / "log.csv", "--method", "AUTO")
+    assert note in outcome.err and outcome.out.splitlines()[1].endswith("car,0,car")

@@ -31,8 +31,13 @@ def topics(
 
     log = read_log(queries)
     subsessions, views = log_tables(log, queries)
-    evidence = [name for name in ("query", "user", "time", "shots") if name in log]
-    say(f"Finding topics in {len(log):,} rows, from the columns: {', '.join(evidence)}.")
+    method = method.lower()
+    used = ["query", *(["user", "time"] if "time" in log and method == "auto" else []), "shots"]
+    say(f"Finding topics from the columns {', '.join(name for name in used if name in log)}.")
+    if method == "auto" and "time" not in log:
+        say("There is no column named time, so the order of queries is not used. It helps a good deal.")
+    elif method == "auto" and "user" not in log:
+        say("There is no column named user, so the queries are taken as one person's.")
     found = find_topics(subsessions, views, method=method, n_clusters=clusters)
     for note in found.notes:
         say(note)
