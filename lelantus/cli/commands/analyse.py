@@ -1,6 +1,6 @@
 import json
 from enum import Enum
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from lelantus.results import Results
     from lelantus.results.findings import Findings
 
-BEST_SHOWN = 5
+TOPICS_SHOWN = 24
+QUERIES_SHOWN = 4
 
 
 class Method(str, Enum):
@@ -130,6 +131,7 @@ def findings_record(results: "Results", findings: "Findings") -> dict[str, Any]:
 
 
 def print_findings(results: "Results", findings: "Findings") -> None:
+    from analysis.interest.paper import PaperModel
     from lelantus.results.summaries import counted
 
     sizes = {
@@ -138,19 +140,69 @@ def print_findings(results: "Results", findings: "Findings") -> None:
         "subsession": len(findings.subsessions),
     }
     print(f"{findings.kind.capitalize()} data: {', '.join(counted(n, noun) for noun, n in sizes.items())}.")
-    chosen, summary = findings.annotations[findings.annotations["chosen"]], findings.summary
-    best = [", ".join(chosen["shot"][chosen["group"] == group][:BEST_SHOWN]) for group in summary["group"]]
-    title = "Annotations (precision is against the judgements; unsubmitted shots are what gaze adds)"
-    print_frame(summary.drop(columns="group").assign(best_shots=best), title)
-    topics = findings.topics.drop(columns=["group", "cluster"]).rename(columns={"topic": "mostly_on"})
-    topics["queries"] = [", ".join(queries[:BEST_SHOWN]) for queries in topics["queries"]]
+    model = "the paper's SVM" if isinstance(findings.model, PaperModel) else "the default model"
+    print_frame(_annotations(results, findings)[:TOPICS_SHOWN], f"Annotations, by {model}")
     agreement = [
         f"{name.upper()} {value:.2f}" for name, value in findings.agreement.items() if value == value
     ]
-    print_frame(topics, ", ".join([f"Topics discovered by {findings.method}", *agreement]))
-    scores = ["against", "condition", "model", "average_precision", "precision", "recall", "f1", "chance"]
-    print_frame(findings.evaluation[scores], "Interest, on held-out participants")
-    print(*(f"\n{note}" for note in findings.notes), sep="")
+    against = f" ({' and '.join(agreement)} against the study's own)" if agreement else ""
+    print_frame(_discovered(findings)[:TOPICS_SHOWN], f"Topics discovered by {findings.method}{against}")
+    if max(len(findings.summary), len(findings.topics)) > TOPICS_SHOWN:
+        print(f"Only the first {TOPICS_SHOWN} topics are shown. --json gives all.")
+    _print_interest(findings.evaluation)
+    print("", *findings.notes, sep="\n")
+
+
+def _annotations(results: "Results", findings: "Findings") -> "pd.DataFrame":
+    """With each topic's best shot, and its best that nobody submitted, even if that falls short."""
+    footage = results.shots.set_index("shot")
+    is_photo = footage["video"].map(footage["end_s"].groupby(footage["video"]).max()) == 0
+
+    def best(candidates: "pd.DataFrame") -> "pd.Series":
+        names = {}
+        for group, shot, probability in (
+            candidates.drop_duplicates("group")[["group", "shot", "probability"]].to_numpy().tolist()
+        ):
+            file, start_s = footage.loc[shot, ["video_file", "start_s"]]
+            moment = "" if is_photo[shot] else " {}:{:02}".format(*divmod(int(start_s), 60))
+            # The file is named as on the machine that recorded, and Windows paths take either slash.
+            names[group] = f"{PureWindowsPath(file).name}{moment} ({probability:.0%})"
+        return findings.summary["group"].map(names)
+
+    candidates = findings.annotations[findings.annotations["verdict"] != "rejected"]
+    names = {
+        "label": "topic",
+        "annotations": "shots",
+        "precision": "precision",
+        "unsubmitted": "nobody submitted",
+        "unsubmitted_precision": "their precision",
+    }
+    table = findings.summary[list(names)].rename(columns=names)
+    return table.assign(
+        best_submitted=best(candidates[candidates["submitted"]]),
+        best_unsubmitted=best(candidates[~candidates["submitted"]]),
+    )
+
+
+def _discovered(findings: "Findings") -> "pd.DataFrame":
+    topics = findings.topics.rename(columns={"topic": "mostly_on", "participants": "people"})
+    topics["commonest_queries"] = [", ".join(queries[:QUERIES_SHOWN]) for queries in topics["queries"]]
+    return topics[["label", "subsessions", "people", "mostly_on", "commonest_queries"]]
+
+
+def _print_interest(evaluation: "pd.DataFrame") -> None:
+    """One measure against one answer: the judgements if there are any, or else what was submitted."""
+    judged = (evaluation["against"] == "truth").any()
+    rows = evaluation[(evaluation["against"] == "truth") == judged]
+    rows = rows[rows["condition"] != "submissions known"]
+    if len(rows):
+        table = rows.pivot(index="model", columns="condition", values="average_precision")
+        table = table.loc[rows["model"].unique(), rows["condition"].unique()]
+        table.loc["chance"] = rows.groupby("condition")["chance"].first()
+        answer = "the judgements" if judged else "submissions"
+        print_frame(
+            table.reset_index(), f"Interest: average precision against {answer}, on held-out participants"
+        )
 
 
 def print_frame(table: "pd.DataFrame", title: str) -> None:
