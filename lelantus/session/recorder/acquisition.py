@@ -64,7 +64,7 @@ class Acquisition:
         self._screen, self._detector, self._tell = screen, detector, tell
         self._saver: Saver | None = None
         self._origin_ms = 0.0
-        self._known_until_ms = self._consent_ms = -math.inf
+        self._known_until_ms = self._consent_ms = self._started_ms = -math.inf
         self._has_polled = False
         self._latest_layout: Layout | None = None
         self._latest_number = 0
@@ -72,6 +72,9 @@ class Acquisition:
         self._gaze: tuple[float, float] | None = None
         self._shot: str | None = None
         self._loss: Notice | None = None
+        self._fixation_is_open = False
+        self._early_notices: dict[str, Notice] = {}
+        """What the device said while nothing was being recorded."""
         self._latency_counts = np.zeros(1000 * LATENCY_BINS_PER_MS, dtype=np.int64)
         # Compiling the detector takes seconds the first time, so it comes before any sample does.
         GazeMapper(screen, detector).add_samples(new_samples(1))
@@ -83,10 +86,11 @@ class Acquisition:
             self._markers = MarkerOutlet(tracker.host)
         self.source = _source_for(tracker, screen)
         self.info: SourceInfo = self.source.open()
+        # So the window has the tracker's warnings by the time it hears that it is connected.
+        self._take_notices()
 
     def poll(self) -> None:
-        for notice in self.source.notices():
-            self._note(notice)
+        self._take_notices()
         samples = self.source.read()
         self._has_polled = True
         if now_ms() < self._consent_ms + MAX_TRANSIT_MS:
@@ -94,6 +98,11 @@ class Acquisition:
         if len(samples):
             self._take(samples)
         self._report(self._mapper.advance(self._known_until_ms - self._origin_ms))
+        # Only a later sample ends a fixation, and a lost tracker sends none.
+        lost_for_ms = self._known_until_ms - self._loss.t_ms if self._loss else 0
+        if self._fixation_is_open and lost_for_ms > self._detector.max_gap_ms:
+            self._fixation_is_open = False
+            self._report(self._mapper.finish())
 
     def status(self) -> Status:
         saver = self._saver
@@ -121,11 +130,11 @@ class Acquisition:
         self._mapper, self._origin_ms = GazeMapper(self._screen, self._detector), origin_ms
         # Samples still on their way may be from before consent, unless the tracker was started for this.
         self._consent_ms = start_ms if self._has_polled else -math.inf
-        self._saver = Saver(writer, origin_ms, self._latest_number)
+        self._saver, self._started_ms = Saver(writer, origin_ms, self._latest_number), start_ms
         if self._latest_layout:
             self.layout(self._latest_layout)
-        if self._loss:
-            self._note(replace(self._loss, t_ms=start_ms))
+        for notice in filter(None, [*self._early_notices.values(), self._loss]):
+            self._store(replace(notice, t_ms=start_ms))
 
     def stop_recording(self) -> None:
         self.poll()
@@ -149,7 +158,9 @@ class Acquisition:
         self._latest_number = number
         frequent = kind in FREQUENT_EVENTS
         if self._saver:
-            self._saver.add(Event(t_ms - self._origin_ms, kind, data), number, urgent=not frequent)
+            # Consent is given while the file is still being opened.
+            event = Event(max(t_ms, self._started_ms) - self._origin_ms, kind, data)
+            self._saver.add(event, number, urgent=not frequent)
         if self._markers and not frequent:
             subject = next((data[key] for key in ("topic", "shot", "query") if data.get(key) is not None), "")
             self._markers.push(t_ms, f"{kind} {subject}".strip())
@@ -195,6 +206,7 @@ class Acquisition:
         if self._saver:
             self._saver.add(samples)
         self._mapper.add_samples(samples)
+        self._fixation_is_open = True
         t_ms, x, y = (float(samples[name][-1]) for name in ("t_ms", "x", "y"))
         hit = self._mapper.hit(t_ms, x, y)
         self._gaze, self._shot = (None if math.isnan(x + y) else (x, y)), (hit.tile.shot if hit else None)
@@ -206,14 +218,20 @@ class Acquisition:
         while self._recent[0][0] < mapped_ms - RECENT_MS:
             self._recent.popleft()
 
-    def _note(self, notice: Notice) -> None:
-        if notice.kind in ("lost", "restored"):
-            self._loss = notice if notice.kind == "lost" else None
+    def _take_notices(self) -> None:
+        for notice in self.source.notices():
+            if notice.kind in ("lost", "restored"):
+                self._loss = notice if notice.kind == "lost" else None
+            elif notice.kind == "device" and not self._saver:
+                self._early_notices[notice.message] = notice
+            self._store(notice)
+            if notice.kind != "clock_offset":
+                self._tell(("notice", notice))
+
+    def _store(self, notice: Notice) -> None:
         if self._saver:
             data = {"state": notice.kind, "message": notice.message, **notice.values}
             self._saver.add(Event(notice.t_ms - self._origin_ms, "tracker", data))
-        if notice.kind != "clock_offset":
-            self._tell(("notice", notice))
 
     def _report(self, mapped: MappedGaze) -> None:
         if mapped.looks:
