@@ -17,8 +17,7 @@ def back_up(recording: Recording, folder: Path) -> Path:
     recording.verify()
     digest = digest_of(recording.path)
     try:
-        # Not its parents: where they are missing, so is the disk, and the copy would land on this one.
-        folder.mkdir(exist_ok=True)
+        _reach(folder)
         for target in (_target(recording.path, folder, number) for number in itertools.count(1)):
             if target.exists() and digest_of(target) == digest:
                 break
@@ -34,6 +33,17 @@ def back_up(recording: Recording, folder: Path) -> Path:
             f"{error.strerror or error}. Connect or free that disk; the next run tries again."
         ) from error
     return target
+
+
+def out_of_reach(folder: Path) -> str | None:
+    try:
+        _reach(folder)
+    except OSError as error:
+        return (
+            f"The backup folder {folder} cannot be reached: {error.strerror}. Connect its disk, or make the "
+            "folder. Until then, recordings are saved only in the study."
+        )
+    return None
 
 
 def has_backup(recording: Recording, folder: Path) -> bool:
@@ -60,6 +70,11 @@ def delete_copies(recording_id: str, files: Iterable[Path]) -> None:
         if holds == recording_id or (holds is None and named and path.is_file()):
             for ending in (*COMPANIONS, ""):
                 Path(f"{path}{ending}").unlink(missing_ok=True)
+
+
+def _reach(folder: Path) -> None:
+    # Not its parents: where they are missing, so is the disk, and the copy would land on this one.
+    folder.mkdir(exist_ok=True)
 
 
 def _target(path: Path, folder: Path, number: int) -> Path:

@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import Annotated, Any, Literal
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -31,8 +32,19 @@ Key = tuple[str | int, ...]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Identifier = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, pattern=r"^\S+$")]
 """Without spaces, which separate the columns of qrels and runs."""
+
+
+def _unescaped(path: str) -> str:
+    r"""In double quotes, TOML takes the \b of D:\backup for a backspace."""
+    if any(character < " " for character in path):
+        raise ValueError("a backslash in this path was read as an escape, so write the path with /")
+    return path
+
+
 Location = Annotated[
-    Text, BeforeValidator(lambda path: path.as_posix() if isinstance(path, PurePath) else path)
+    Text,
+    BeforeValidator(lambda path: path.as_posix() if isinstance(path, PurePath) else path),
+    AfterValidator(_unescaped),
 ]
 """A path, absolute or relative to the study's folder."""
 
@@ -111,6 +123,8 @@ class Protocol(_Part):
     time_per_topic_s: float = Field(300, gt=0, le=MAX_TIME_S)
     design: Literal["within", "between"] = "within"
     screen_name: Text | None = None
+    theme: Literal["light", "dark"] = "light"
+    """The study's and not the computer's, since pupil size and tracking depend on the screen's brightness."""
     consent: Text = texts.CONSENT
     instructions: Text = texts.INSTRUCTIONS
     thanks: Text = texts.THANKS
@@ -130,6 +144,7 @@ class Protocol(_Part):
             raise ValueError("name the tracker: tobii, gazepoint, lsl, replay or mouse")
         if tracker.name == "replay" and not tracker.file:
             raise ValueError("replay needs a file to play")
+        _unescaped(tracker.file or "")
         return tracker
 
     @field_validator("topics")

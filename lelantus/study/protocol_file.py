@@ -72,7 +72,7 @@ def _parse(file: Path) -> tomlkit.TOMLDocument:
         raise UserError(f"{file} is not in UTF-8, which TOML requires. Save it as UTF-8.") from None
     except TOMLKitError as error:
         raise UserError(
-            f"{file} is not valid TOML: {error}. Text goes in quotes, and paths are written with /."
+            f"{file} is not valid TOML: {error}. Text goes in straight quotes, and paths are written with /."
         ) from None
 
 

@@ -226,15 +226,17 @@ class Study:
         example_digests(self.path, place.protocol)
         return self._enrolment(recording.path, recording.header, place, recording)
 
-    def back_up(self, recording_path: Path) -> Path | None:
+    def back_up(self, recording_path: Path, protocol: Protocol | None = None) -> Path | None:
         """The verified copy, or None if the study has no backup folder."""
-        folder = backup_folder(self.path, self.protocol)
+        folder = backup_folder(self.path, protocol or self.protocol)
         return backups.back_up(Recording(recording_path), folder) if folder else None
 
     def recover(self) -> list[str]:
         """Folds in what a crash left, and makes every backup that is due. Returns what could not be done."""
         inventory, folder = self.inventory(), backup_folder(self.path, self.protocol)
         problems = [each.message for each in inventory.left_out if each.cause == "damaged"]
+        if folder and (problem := backups.out_of_reach(folder)):
+            return [*problems, problem]
         for recording in inventory.recordings:
             try:
                 if folder and not backups.has_backup(recording, folder):

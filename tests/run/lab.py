@@ -57,6 +57,8 @@ class Lab:
             "tutorial": {"enabled": False},
             "time_per_topic_s": 100,
         }
+        size = values["screen"]
+        self.server.answers["SCREEN_SIZE"] = f'X="0" Y="0" WIDTH="{size.width_px}" HEIGHT="{size.height_px}"'
         self.study = make_study(self.folder / "study", self.collection, **values | changes)
         return self
 

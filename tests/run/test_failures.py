@@ -3,12 +3,14 @@ import sys
 import numpy as np
 import psutil
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QWidget
 
 from benchmarks import kills
 from benchmarks._participant import submit_another
 from lelantus.session.timeline import read_trials
 from lelantus.study import Study
+from lelantus.ui.theme import colours
 from tests.run.lab import data_of, gaps_of, let_pass, wait_until
 
 ONLY_LINUX = pytest.mark.skipif(
@@ -57,6 +59,12 @@ def test_a_drop_out_a_clock_jump_and_lost_focus_are_told_and_stored(lab, qtbot):
     steps_ms = np.diff(recording.samples()["t_ms"])
     assert steps_ms.min() >= 0 and steps_ms.max() < 60_000
     assert len(read_trials(recording)[0].stretches) >= 4
+
+
+def test_timing_that_is_not_the_declared_one_shows_on_the_console(lab):
+    lab.server.rate_hz = 60
+    lab.open().go_to("instructions").window.toggle_console()
+    wait_until(lambda: lab.window.console.figures["Uneven intervals"].text() == "100%")
 
 
 @ONLY_LINUX
@@ -131,6 +139,37 @@ def test_a_dead_recorder_is_restarted_on_the_same_file(lab):
     assert len(recording.runs) == 2 and "recorder" in gaps_of(recording)
     assert data_of(recording, "note") == [{"text": "Made while there was no recorder"}]
     assert lab.study.participants()[0].state == "stopped"
+
+
+def test_a_silent_tracker_ends_the_look_and_the_pause_leaves_the_keyboard_where_it_was(lab):
+    search = lab.open().go_to("search").window.search
+    search.results.setFocus()
+    centre = search.results.mapTo(lab.window, QPoint(100, 90))
+    lab.server.eyes = dict.fromkeys("LR", lab.window.link.placement().to_screen(centre.x(), centre.y()))
+    wait_until(lambda: lab.run.recorder.status.shot)
+    let_pass(0.3)
+    lab.server.paused = True
+    assert_countdown_stands(lab, "sends no samples")
+    looks = lab.run.recorder.looks
+    wait_until(lambda: looks)
+    lab.server.paused = False
+    wait_for_the_task(lab)
+    assert lab.window.focusWidget() is search.results
+    let_pass(0.3)
+    lab.run.stop()
+    assert lab.finish().mapped_gaze().looks == list(looks)
+
+
+def test_a_mistake_typed_into_the_study_during_a_run_costs_neither_its_colours_nor_its_backup(lab, tmp_path):
+    own = colours().name
+    lab.design(tracker={"name": "mouse"}, theme="dark", backup_folder=tmp_path / "backups")
+    run = lab.open().go_to("search").run
+    lab.study.file.write_text("name = Half typed", encoding="utf-8")
+    assert colours().name == "dark" != own
+    run.stop()
+    lab.go_to("over").close()
+    assert (tmp_path / "backups" / run.enrolment.path.name).read_bytes() == run.enrolment.path.read_bytes()
+    assert any("not valid TOML" in message for message in run.messages) and colours().name == own
 
 
 @pytest.fixture(scope="module")

@@ -8,9 +8,10 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from benchmarks._participant import press
+from lelantus.study.run import Request
 from lelantus.ui.run import start_run
 from lelantus.ui.screens import measure_screen
-from tests.run.lab import text_of, wait_until
+from tests.run.lab import data_of, text_of, wait_until
 from tests.study.making import take_part
 
 
@@ -83,6 +84,35 @@ def test_no_other_screen_is_chosen_for_one_that_is_missing(lab, set_up):
     lab.design(screen_name="DP-7")
     dialog = set_up()
     assert "DP-7, is not connected" in text_of(dialog) and not dialog.start.isEnabled()
+
+
+def test_a_tracker_set_up_for_another_screen_is_pointed_out_before_the_run_and_stored(lab, set_up):
+    lab.design().server.answers["SCREEN_SIZE"] = 'X="0" Y="0" WIDTH="640" HEIGHT="480"'
+    dialog = set_up(request=Request("P01"))
+    wait_until(lambda: "tracks a screen of 640×480" in text_of(dialog))
+    assert not lab.window
+    press(dialog, "Start anyway")
+    wait_until(lambda: lab.window)
+    lab.go_to("instructions").run.stop()
+    recording = lab.finish()
+    (notice,) = [each for each in data_of(recording, "tracker") if each["state"] == "device"]
+    assert "640×480" in notice["message"] and recording.events(["consent"])[0].t_ms >= 0
+
+
+def test_a_missing_backup_disk_is_named_before_the_run_and_caught_up_with_after_it(lab, set_up, tmp_path):
+    study = lab.design(backup_folder=tmp_path / "disk" / "backups").study
+    (tmp_path / "disk").rename(tmp_path / "unplugged")
+    assert "cannot be reached" in text_of(set_up())
+    for code in ("P01", "P02"):
+        take_part(study, code)
+    dialog = set_up(request=Request("P03"))
+    assert text_of(dialog).count("backups") == 1 and dialog.start.isEnabled() and not lab.window
+    (tmp_path / "unplugged").rename(tmp_path / "disk")
+    press(dialog, "Start")
+    wait_until(lambda: lab.window)
+    lab.go_to("instructions").run.stop()
+    lab.finish()
+    assert len(list((tmp_path / "disk" / "backups").iterdir())) == 3
 
 
 def test_the_command_refuses_a_used_code_and_a_second_instance(lab, lelantus):

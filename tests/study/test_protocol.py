@@ -29,6 +29,9 @@ def edit(study, old, new):
         ("show_gaze = false", 'show_gaze = false\nqrels = "x"', "belongs under another heading"),
         ("format = 1", "format = 2\nnovelty = 1", "Upgrade Lelantus"),
         ('"Trial run"', "Trial run", "line 5"),
+        ("format = 1", r'qrels = "D:\trec\boats.txt"', "qrels: a backslash in this path"),
+        ('name = "tobii"', 'name = "replay"\nfile = "C:\\temp"', "tracker: a backslash in this path"),
+        ('"Trial run"', "“Trial run”", "straight quotes"),
         ("[screen]", "[screen]\nwidth_px = 3", "width_px"),
     ],
 )
@@ -38,6 +41,14 @@ def test_a_mistake_gives_one_line_that_names_it(study, old, new, told):
         Study(study.path)
     assert told in str(error.value)
     assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_another_encoding_is_refused_and_never_misread(study, encoding):
+    text = study.file.read_text(encoding="utf-8").replace("Find dogs", "Find a café")
+    study.file.write_text(text, encoding=encoding)
+    with pytest.raises(UserError, match="Save it as UTF-8"):
+        Study(study.path)
 
 
 def test_a_short_file_from_notepad_is_enough(tmp_path, small_collection):

@@ -12,19 +12,19 @@ class Overview(NamedTuple):
     next_code: str
     resumable: list[tuple[Participant, Protocol]]
     """Each with the protocol that they began with."""
-    is_edited: bool
-    notes: list[str]
+    changes: list[str]
+    """Edits by hand, which the next new participant makes an amendment."""
+    problems: list[str]
+    """With recordings and their backups."""
 
 
 def look_over(study: Study) -> Overview:
     """Also recovers what a crash left, and makes the backups that are due."""
     with study.lock():
-        notes, inventory, changes = study.recover(), study.inventory(), study.changes()
+        problems, inventory, changes = study.recover(), study.inventory(), study.changes()
         resumable = [
             (each, inventory.places[each.recording_id].protocol)
             for each in study.participants(inventory)
             if each.state == "resumable" and each.kind != "simulated"
         ]
-    if changes:
-        notes += ["The study was edited by hand. The next participant makes this an amendment:", *changes]
-    return Overview(study.protocol, study.suggest_code(), resumable, bool(changes), notes)
+    return Overview(study.protocol, study.suggest_code(), resumable, changes, problems)

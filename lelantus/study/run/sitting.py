@@ -2,7 +2,7 @@
 
 import threading
 from concurrent.futures import wait as wait_for_futures
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 
 from lelantus.errors import EXPECTED_ERRORS, UserError
@@ -64,6 +64,8 @@ class Sitting:
             while not wait_for_futures([self.recorder.connected], 0.1).done:
                 progress(0, "Connecting to the tracker")
             self.recorder.connected.result()
+            self.warnings = [each.message for each in list(self.recorder.notices) if each.kind == "device"]
+            """What the tracker objects to, such as being set up for another screen."""
             released = threading.Event()
             held.callback(released.set)
             threading.Thread(target=self._keep_display_awake, args=[released], daemon=True).start()
@@ -123,8 +125,18 @@ class Sitting:
         if reason and not recording.events(["session_end"]):
             # No recorder was running, and one who has stopped must not be offered for resuming.
             RecordingWriter.append(path, Event(recording.end_ms, "session_end", {"reason": reason}))
-        backup = self.study.back_up(path)
-        self.messages.append(f"Saved as {path}." + (f" Its verified backup is {backup}." if backup else ""))
+        self.messages.append(f"Saved as {path}.")
+        try:
+            protocol = self.study.protocol
+        except EXPECTED_ERRORS as error:
+            # Someone is editing the study's file, which is no reason to go without a backup.
+            self.messages.append(str(error))
+            protocol = self.enrolment.protocol
+        if backup := self.study.back_up(path, protocol):
+            self.messages.append(f"Its verified backup is {backup}.")
+            # The disk may have been missing until now, and there may be no next run.
+            with suppress(UserError):
+                self.messages += self.study.recover()
 
     def _keep_display_awake(self, released: threading.Event) -> None:
         from wakepy import keep

@@ -176,7 +176,7 @@ def _channel_form(draft: Draft) -> Form:
 class ScreenPage(Page):
     title, icon_name = "Screen", "screen"
     summary = "The screen that the tracker watches. Its size and distance turn gaze into degrees."
-    keys = ("screen_name", "screen")
+    keys = ("screen_name", "theme", "screen")
 
     def __init__(self, draft: Draft) -> None:
         super().__init__(draft)
@@ -184,6 +184,8 @@ class ScreenPage(Page):
         measure = Button("Fill in its size", self._measure)
         self._screens = self._which.choice("screen_name", "Participant's screen", {}, "", measure)
         self._screens.activated.connect(lambda: self._measure())
+        hint = "The same for every participant, since brightness changes the size of the pupils."
+        self._which.choice("theme", "Colours", {"light": "Light", "dark": "Dark"}, hint)
         self._size.number("width_px", "Width in pixels", "px")
         self._size.number("height_px", "Height in pixels", "px")
         hint = "Of the picture, without the frame. Systems can misreport this, so check it with a ruler."

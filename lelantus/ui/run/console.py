@@ -23,7 +23,10 @@ from tracker.layouts import Layout
 
 REFRESH_MS = 66
 QUICK_NOTES = ("Moved", "Spoke", "Disturbed")
-FIGURES = ("Time left", "Samples saved", "Basket", "Accuracy", "Data loss", "Noise (RMS-S2S)", "Valid rate")
+FIGURES = (
+    *("Time left", "Samples saved", "Basket"),
+    *("Accuracy", "Data loss", "Noise (RMS-S2S)", "Valid rate", "Uneven intervals"),
+)
 
 
 class TextPrompt(QDialog):
@@ -123,6 +126,7 @@ class Console(QFrame):
         task, limits = run.step.task, run.protocol.calibration.limits
         quality = None if run.outcome else self._monitor.latest(run.recorder)
         noise_deg = quality.rms_s2s_deg if quality else None
+        uneven = quality.irregular_share if quality else None
         timed = task and run.step.kind in ("topic", "search")
         texts = (
             clock_text(math.ceil(run.time_left_s(task))) if task and timed else None,
@@ -132,6 +136,7 @@ class Console(QFrame):
             f"{quality.data_loss:.0%}" if quality else None,
             None if noise_deg is None else f"{noise_deg:.2f}°",
             f"{quality.effective_rate_hz:.0f} Hz" if quality else None,
+            None if uneven is None else f"{uneven:.0%}",
         )
         for value, text in zip(self.figures.values(), texts, strict=True):
             value.setText(text or "–")

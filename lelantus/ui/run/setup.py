@@ -19,6 +19,8 @@ from lelantus.ui.run.window import RunWindow
 from lelantus.ui.screens import measure_screen
 from lelantus.ui.widgets import Button, column, label, row
 
+EDITED = "The study was edited by hand. The next new participant makes this an amendment:"
+
 
 def start_run(
     study: Study,
@@ -54,6 +56,7 @@ class SetupDialog(QDialog):
         self._study, self._request = study, request
         self._overview: Overview | None = None
         self._job: Job | None = None
+        self._warned_of: list[str] = []
         self._build()
         self._look_over()
 
@@ -78,6 +81,9 @@ class SetupDialog(QDialog):
         self._status = label(look="muted")
         self.start = Button("Start", self._start, look="primary")
         self.start.setDefault(True)
+        cancel = Button("Cancel", self.reject)
+        # It inherits the focus while the rest is disabled, and a stray key would then end the set-up.
+        cancel.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         for choice in (self.new, self.resume, self.dry_run):
             choice.setFixedWidth(150)
             choice.toggled.connect(self._show_choice)
@@ -90,7 +96,7 @@ class SetupDialog(QDialog):
             *(self._name, self._tracker, 8, label("WHO", "caption"), row(self.new, self.code)),
             *(row(self.resume, self.resumable), row(self.dry_run, self.with_mouse), 8),
             *(label("TRACKED SCREEN", "caption"), self.screen_choice, self._notes, self.reason, self.problem),
-            *(8, hint, row(self._status, None, Button("Cancel", self.reject), self.start)),
+            *(8, hint, row(self._status, None, cancel, self.start)),
             spacing=10,
             margin=24,
         )
@@ -110,14 +116,16 @@ class SetupDialog(QDialog):
             begun = f"{each.recording.header.created:%Y-%m-%d %H:%M}"
             self.resumable.addItem(f"{each.code}: {each.trials_done} of {each.trials_total} topics, {begun}")
         self.resumable.setCurrentIndex(len(overview.resumable) - 1)
-        self._notes.setText("\n".join(overview.notes))
-        self._notes.setVisible(bool(overview.notes))
+        notes = [*overview.problems, *([EDITED, *overview.changes] if overview.changes else [])]
+        self._notes.setText("\n".join(notes))
+        self._notes.setVisible(bool(notes))
         self.screen_choice.show()
         if self._request:
             self._follow(self._request, overview)
         self._show_choice()
-        if self._request and self.screen_choice.obstacle:
-            self.failed.emit(self.screen_choice.obstacle)
+        obstacles = [*filter(None, [self.screen_choice.obstacle]), *overview.problems]
+        if self._request and obstacles:
+            self.failed.emit(" ".join(obstacles))
         elif self._request and not self.reason.isVisibleTo(self):
             self._start()
 
@@ -134,7 +142,7 @@ class SetupDialog(QDialog):
             index = self.resumable.currentIndex() if self.resume.isChecked() else -1
             protocol = overview.resumable[index][1] if index >= 0 else overview.protocol
             self._tracker.setText(f"Tracker: {protocol.tracker.name}")
-            self.reason.setVisible(overview.is_edited and self.new.isChecked())
+            self.reason.setVisible(bool(overview.changes) and self.new.isChecked())
             is_strict = not self.dry_run.isChecked() and protocol.tracker.name not in ("mouse", "replay")
             self.screen_choice.hold_against(protocol, is_strict, can_adopt=index < 0)
 
@@ -190,6 +198,12 @@ class SetupDialog(QDialog):
         if choice.obstacle or choice.chosen is None:
             sitting.release()
             return
+        if sitting.warnings and sitting.warnings != self._warned_of:
+            # Start connects again, so whatever was put right meanwhile counts.
+            self._warned_of = sitting.warnings
+            sitting.release()
+            self._fail("\n".join(sitting.warnings), "Start anyway")
+            return
         run = Run(sitting, choice.chosen.devicePixelRatio())
         run.note(choice.departure or "")
         self.started.emit(present(RunWindow(run, choice.chosen)))
@@ -210,8 +224,8 @@ class SetupDialog(QDialog):
         self._job = Job(self, work, finish(then), finish(self._fail))
         self._enable()
 
-    def _fail(self, message: str) -> None:
+    def _fail(self, message: str, onward: str = "Try again") -> None:
         self.problem.setText(message)
         self.problem.show()
-        self.start.setText("Try again")
+        self.start.setText(onward)
         self.failed.emit(message)

@@ -3,7 +3,7 @@
 import shiboken6
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QMouseEvent, QResizeEvent, QScreen, QShortcut
-from PySide6.QtWidgets import QApplication, QLayout, QStackedLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLayout, QStackedLayout, QWidget
 
 from lelantus.session.geometry import TOOLBAR_PX
 from lelantus.study.run import Run
@@ -14,6 +14,7 @@ from lelantus.ui.run.pages import CONSOLE_KEY, Page, PausePage, page_for, stop_p
 from lelantus.ui.screens import TrackedScreen, window_positions_are_known
 from lelantus.ui.search.gaze_link import TICK_MS, GazeLink
 from lelantus.ui.search.page import SearchPage
+from lelantus.ui.theme import colours, set_theme
 from lelantus.ui.widgets import Button, brand, column, frame, label, row
 from tracker.layouts import Layout
 
@@ -33,7 +34,10 @@ class RunWindow(QWidget):
         self.setGeometry(screen.geometry())
         self._hidden = [each for each in QApplication.topLevelWidgets() if _is_ordinary_window(each)]
         self._search_layout: Layout | None = None
+        self._search_focus: QWidget | None = None
         self._page_key: tuple[object, ...] = ()
+        self._own_theme = colours().name
+        _use_theme(run.protocol.theme)
         self._console_is_open = self._was_active = self._is_released = False
         self._build()
         self.link, self._guard = GazeLink(self, self.search, self._screen), InputGuard(self)
@@ -60,6 +64,7 @@ class RunWindow(QWidget):
     def leave(self) -> None:
         """The only way to close the window."""
         self._release()
+        _use_theme(self._own_theme)
         for window in filter(shiboken6.isValid, self._hidden):
             window.show()
         self.close()
@@ -137,6 +142,8 @@ class RunWindow(QWidget):
 
     def _tick(self) -> None:
         run, layout = self.run, self.link.layout
+        if self.current_page is self.search and not run.pauses:
+            self._search_focus = self.focusWidget()
         if not run.outcome:
             self._watch_the_window()
         run.tick()
@@ -144,6 +151,7 @@ class RunWindow(QWidget):
         if run.session and run.session is not self.search.session:
             self.search.set_session(run.session)
             self.link.show_gaze, self._search_layout = run.session.task.features.show_gaze, None
+            self._search_focus = None
         elif layout and any(pane.name == "results" for pane in layout.panes):
             self._search_layout = layout
         self._show_page()
@@ -186,10 +194,16 @@ class RunWindow(QWidget):
             self._header.raise_()
             page.setFocus()
             if page is self.search:
-                box = self.search.search_box
-                (box if box.isVisible() else self.search.results).setFocus()
+                self._focus_the_search()
             self._guard.page_changed()
         self._stop.setVisible(self._can_stop() and page not in (self._stop_page, self._console_page))
+
+    def _focus_the_search(self) -> None:
+        """After a pause, keys go where they went before it, unless that would press a button again."""
+        for widget in (self._search_focus, self.search.search_box, self.search.results):
+            if widget and widget.isVisible() and not isinstance(widget, QAbstractButton):
+                widget.setFocus()
+                return
 
     def _wanted_page(self) -> QWidget:
         if self._console_is_open:
@@ -219,6 +233,11 @@ class RunWindow(QWidget):
             if self.second_console:
                 self.second_console.hide()
                 self.second_console.deleteLater()
+
+
+def _use_theme(name: str) -> None:
+    if name != colours().name:
+        set_theme(name)
 
 
 def _is_ordinary_window(widget: QWidget) -> bool:
