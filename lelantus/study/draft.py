@@ -117,13 +117,20 @@ class Draft:
         self._changed()
         return not self.problems
 
-    def save(self, reason: str | None = None) -> Study:
-        if self.study:
-            self.study.save(self.protocol(), reason, self.new_material)
-        else:
-            self.study = Study.create(self.folder, self.protocol())
-        self._load()
+    def changes(self) -> list[str]:
+        """What saving would log as an amendment."""
+        return self.study.changes(self.protocol(), self.new_material) if self.study else []
+
+    def write(self, reason: str | None = None) -> Study:
+        """It tells no observer, so any thread can do it. Pass the result to `continue_from`."""
+        if not self.study:
+            return Study.create(self.folder, self.protocol())
+        self.study.save(self.protocol(), reason, self.new_material)
         return self.study
+
+    def continue_from(self, study: Study) -> None:
+        self.study = study
+        self._load()
 
     def _load(self) -> None:
         self._saved_protocol = self.study.protocol if self.study else None

@@ -17,10 +17,11 @@ from PySide6.QtWidgets import (
 
 from lelantus.collection.ingest import ingest
 from lelantus.study import Study
-from lelantus.ui.designer import DesignerWindow, equipment
+from lelantus.ui.designer import DesignerWindow
 from lelantus.ui.screens import measure_screen
+from tests.sources.gazepoint_server import GazepointServer
+from tests.sources.lsl_sender import LslSender
 from tests.study.making import changed, make_collection, make_pictures, make_study, take_part
-from tracker.sources.settings import Found
 
 
 class Experimenter:
@@ -81,8 +82,12 @@ class Experimenter:
     def waits_for(self, text):
         self.qtbot.waitUntil(lambda: self.sees(text), timeout=60_000)
 
+    def tries_to_save(self):
+        self.click("Save study")
+        self.qtbot.waitUntil(lambda: not self.window.is_saving, timeout=60_000)
+
     def saves(self):
-        with self.qtbot.waitSignal(self.window.saved, timeout=0) as saved:
+        with self.qtbot.waitSignal(self.window.saved, timeout=60_000) as saved:
             self.click("Save study")
         return Study(saved.args[0])
 
@@ -226,23 +231,34 @@ def test_topics_come_from_files_and_from_labels(design, tmp_path, collection):
     assert [topic["id"] for topic in user.window.draft.values["topics"]] == ["501", "502", "kite"]
 
 
-def test_a_stream_is_picked_off_the_ui_thread_and_mapped_by_hand(design, study, monkeypatch):
-    def discover(settings):
-        assert threading.current_thread() is not threading.main_thread()
-        streams = {"Tobii": None, "Homemade": "Its channels are not known."}
-        return [
-            Found(name, settings.model_copy(update={"stream": name}), why) for name, why in streams.items()
-        ]
+def test_gazepoint_is_looked_for_at_its_address(design, study):
+    user = design(study.path)
+    user.go("Tracker")
+    user.choose("Tracker", "Gazepoint")
+    with GazepointServer() as server:
+        user.type("Address", server.address)
+        user.click("Look for it")
+        user.waits_for("Found. The study will use this one.")
+        assert "GP3HD" in user.field("Trackers found").currentItem().text()
+    user.click("Look for it")
+    user.waits_for("Start Gazepoint Control")
+    assert user.saves().protocol.tracker.address == server.address
 
-    monkeypatch.setattr(equipment, "discover", discover)
+
+@pytest.mark.loopback
+def test_a_stream_is_picked_and_mapped_by_hand(design, study):
     user = design(study.path)
     user.go("Tracker")
     user.type("Address", "TPSP1-0101")
     user.choose("Tracker", "Lab Streaming")
-    user.click("Look for it")
-    user.waits_for("Choose one.")
+    unknown = [{"label": name} for name in ("across", "gaze y", "size")]
+    with LslSender(), LslSender("Homemade", channels=unknown, source_id="homemade"):
+        user.click("Look for it")
+        user.waits_for("Choose one.")
+    user.field("Trackers found").setCurrentRow(0)
+    assert user.sees("Found. The study will use this one.")
     user.field("Trackers found").setCurrentRow(1)
-    assert user.sees("Its channels are not known.")
+    assert user.sees("Homemade")
     user.click("Map the channels by hand")
     user.type("Both eyes: x", "0")
     assert user.sees("Name both x and y")
@@ -264,7 +280,7 @@ def test_a_frozen_study_asks_for_a_reason(design, tmp_path, collection):
     user.go("Topics")
     user.type("Time for each topic", "4")
     user.will_answer("Amend the study", "Cancel")
-    user.click("Save study")
+    user.tries_to_save()
     assert study.protocol.time_per_topic_s == 300
     user.go("Amendments")
     user.waits_for("4 shots → 5 shots")
@@ -284,7 +300,7 @@ def test_no_edit_is_lost_without_a_warning(design, study):
     assert not user.window.close()
     study.save(changed(study.protocol, name="By hand"))
     user.will_answer("Changed elsewhere", "Cancel")
-    user.click("Save study")
+    user.tries_to_save()
     assert study.protocol.name == "By hand"
     user.will_answer("Close the designer", "Discard them")
     assert user.window.close()
@@ -293,6 +309,20 @@ def test_no_edit_is_lost_without_a_warning(design, study):
 def test_a_failed_save_keeps_the_edits(design, study):
     user = design(study.path)
     user.type("Backup folder", str(study.file / "backup"))
-    user.click("Save study")
+    user.tries_to_save()
     assert user.sees("Not saved. The backup folder")
     assert user.window.draft.dirty
+
+
+def test_a_slow_disk_neither_freezes_the_window_nor_loses_the_save(design, study, monkeypatch):
+    disk_answers, save = threading.Event(), Study.save
+    monkeypatch.setattr(Study, "save", lambda *arguments: (disk_answers.wait(20), save(*arguments)))
+    user = design(study.path)
+    user.go("Screen")
+    user.choose("Colours", "Dark")
+    user.click("Save study")
+    user.qtbot.wait(200)
+    assert user.sees("Saving…") and not user.field("Colours").isEnabled() and not user.window.close()
+    disk_answers.set()
+    user.waits_for("Saved in")
+    assert study.protocol.theme == "dark" and user.field("Colours").isEnabled()

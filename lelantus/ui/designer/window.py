@@ -1,14 +1,19 @@
 """The designer's frame: its pages, and saving."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+import shiboken6
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QListWidget, QMainWindow, QScrollArea, QStackedWidget
 
-from lelantus.errors import EXPECTED_ERRORS
+from lelantus.study import Study
 from lelantus.study.draft import Draft
 from lelantus.ui.application import theme_button
+from lelantus.ui.background import Job, Result
 from lelantus.ui.designer.amendments import AmendmentsPage, ReasonDialog
 from lelantus.ui.designer.conditions import ConditionsPage, OrderPage
 from lelantus.ui.designer.equipment import ScreenPage, TrackerPage
@@ -42,6 +47,7 @@ class DesignerWindow(QMainWindow):
     def __init__(self, path: Path | None = None, collection: Path | None = None) -> None:
         super().__init__()
         self.draft = Draft(path, collection)
+        self.is_saving = False
         self.pages = [page(self.draft) for page in PAGES]
         self._stack, self.navigation = QStackedWidget(), QListWidget()
         self.navigation.setProperty("look", "navigation")
@@ -67,27 +73,20 @@ class DesignerWindow(QMainWindow):
         self.draft.observers.append(self._refresh)
         self.draft.mark_clean()
 
-    def save(self) -> bool:
-        """Whether it was saved. If not, the window shows why, and the edits stay."""
+    def save(self) -> None:
+        """Ends in `saved`, or else the window shows why not, and the edits stay."""
+        if self.is_saving:
+            return
         self._failure.hide()
-        if not self.draft.check_all():
+        if self.draft.check_all():
+            self._work(lambda: (self.draft.changed_elsewhere, self.draft.changes()), self._ask_and_write)
+        else:
             self._go_to_first_problem()
-            return False
-        try:
-            if self.draft.changed_elsewhere and not confirm(
-                self, "Changed elsewhere", "study.toml has been changed since you opened it.", "Replace it"
-            ):
-                return False
-            if (reason := self._reason()) is None:
-                return False
-            study = self.draft.save(reason)
-        except EXPECTED_ERRORS as error:
-            tell(self._failure, f"Not saved. {error}")
-            return False
-        self.saved.emit(study.path)
-        return True
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.is_saving:
+            event.ignore()
+            return
         question = "The study has changes that are not saved."
         event.setAccepted(
             not self.draft.dirty or confirm(self, "Close the designer", question, "Discard them")
@@ -104,10 +103,43 @@ class DesignerWindow(QMainWindow):
         sidebar.setFixedWidth(216)
         return sidebar
 
-    def _reason(self) -> str | None:
+    def _work(self, work: Callable[[], Result], then: Callable[[Result], object]) -> None:
+        """Off the UI thread, as disks can be slow or far away. Nothing can be edited meanwhile."""
+        focused = self.focusWidget()
+
+        def finish(outcome: Callable[[Any], object], result: object) -> None:
+            self._set_saving(False)
+            if focused and shiboken6.isValid(focused):
+                focused.setFocus()
+            outcome(result)
+
+        self._set_saving(True)
+        Job(self, lambda _: work(), partial(finish, then), partial(finish, self._show_failure))
+
+    def _show_failure(self, message: str) -> None:
+        tell(self._failure, f"Not saved. {message}")
+
+    def _set_saving(self, is_saving: bool) -> None:
+        self.is_saving = is_saving
+        self._stack.setDisabled(is_saving)
+        self._save.setDisabled(is_saving)
+        self._refresh()
+
+    def _ask_and_write(self, found: tuple[bool, list[str]]) -> None:
+        changed_elsewhere, changes = found
+        if changed_elsewhere and not confirm(
+            self, "Changed elsewhere", "study.toml has been changed since you opened it.", "Replace it"
+        ):
+            return
+        if (reason := self._reason(changes)) is not None:
+            self._work(lambda: self.draft.write(reason), self._finish_saving)
+
+    def _finish_saving(self, study: Study) -> None:
+        self.draft.continue_from(study)
+        self.saved.emit(study.path)
+
+    def _reason(self, changes: list[str]) -> str | None:
         """Empty where none is needed, and None if the user would rather not amend."""
-        study = self.draft.study
-        changes = study.changes(self.draft.protocol(), self.draft.new_material) if study else []
         if not changes:
             return ""
         dialog = ReasonDialog(self, changes)
@@ -136,7 +168,9 @@ class DesignerWindow(QMainWindow):
                 icon("warning", colours().bad) if page in flawed else icon(page.icon_name, colours().muted)
             )
             self.navigation.item(number).setIcon(picture)
-        if flawed:
+        if self.is_saving:
+            look, status = "muted", "Saving…"
+        elif flawed:
             look, status = "bad", f"Needs your attention: {', '.join(page.title for page in flawed)}."
         elif draft.study and not draft.dirty:
             look, status = "good", f"Saved in {draft.study.path}"
