@@ -56,7 +56,7 @@ class InterestModel(BaseEstimator):
     def fit_threshold(self, searches: Searches) -> "InterestModel":
         """Sets where `predict_submissions` says yes, for the best F1 on these groups."""
         fixated = searches.shots["fixation_count"].to_numpy() > 0
-        chance = self._anyone_submits(searches)[fixated]
+        chance = _for_each_searcher(self._anyone_submits(searches), searches)[fixated]
         best = best_f1_threshold(searches.shots["submitted_by"][fixated] > 0, chance)
         self.submission_threshold_ = best if np.isfinite(best) else 0.5
         return self
@@ -89,7 +89,7 @@ class InterestModel(BaseEstimator):
     def predict_submissions(self, searches: Searches) -> pd.DataFrame:
         """The paper's task: from gaze and clicks, whether any of these people submits each shot."""
         chance = self._anyone_submits(searches)
-        passes = chance >= self.submission_threshold_
+        passes = _for_each_searcher(chance, searches) >= self.submission_threshold_
         return pd.DataFrame({"score": chance, "probability": chance, "passes": passes})
 
     def _features(self, views: pd.DataFrame) -> np.ndarray:
@@ -141,6 +141,11 @@ class InterestModel(BaseEstimator):
             searches.views["dwell_ms"][rows].groupby(looks).sum().clip(lower=_BRIEFEST_MS), people
         )
         return np.c_[means @ self.weights_[1:] / self.spread_, dwell, means]
+
+
+def _for_each_searcher(anyones_chance: np.ndarray, searches: Searches) -> np.ndarray:
+    """Anyone's chance rises with the size of the group, so a threshold on it would suit one size only."""
+    return 1 - (1 - anyones_chance) ** (1 / searches.shots["searchers"].to_numpy(float))
 
 
 def _relative(amounts: pd.Series, sets: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from analysis.errors import AnalysisError
 from analysis.tables import ACTIONS, check_tables
 
-Groups = pd.Series | np.ndarray | Sequence[object]
+Groups: TypeAlias = pd.Series | np.ndarray | Sequence[object]
 
 
 @dataclass(frozen=True, eq=False)

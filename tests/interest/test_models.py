@@ -152,3 +152,14 @@ def test_real_gaze_tells_interest_for_new_people_and_topics(public_data):
     rows = score_split(Searches.of(subsessions, views), truth, 0)
     precision = rows[rows["task"] == ONE_PERSON].set_index("model")["average_precision"]
     assert precision["default"] > precision["clicks only"] + 0.05
+
+
+def test_the_threshold_for_submissions_carries_over_to_a_smaller_group():
+    searches = Searches.of(*simulate(16, 3, pool=100, submit_rate=0.8)[:2])
+    people = searches.subsessions["participant"]
+    is_tested = people == min(people)
+    test = searches.select(is_tested)
+    blind = test.without_submissions()
+    predicted = InterestModel().fit(searches.select(~is_tested)).predict_submissions(blind)
+    submitted = blind.lookup(test.shots, "submitted_by") > 0
+    assert 0.5 < predicted["passes"].sum() / submitted.sum() < 2
