@@ -80,6 +80,7 @@ class AutoTopics(ClusterMixin, BaseEstimator):
                     "Consecutive queries were not seen to share topics, so order was not used."
                 )
             return hierarchy.cut(hierarchy.natural_level())[units]
+        del hierarchy  # It holds a second copy of the points.
         for lowest in MIN_RUN_LEVELS:
             # A run is judged without itself, or a few reformulations would hold each other in place.
             fit = order.Fit(points, clusters, order.runs_of(clusters, linked))

@@ -83,7 +83,8 @@ def estimate_stickiness(points: np.ndarray, clusters: np.ndarray, linked: np.nda
     best_gain, best = MIN_GAIN, None
     for sharpness in _SHARPNESS:
         first, second = softmax(sharpness * before, axis=1), softmax(sharpness * after, axis=1)
-        ratios = (first * second / (first + second).mean(axis=0) * 2).sum(axis=1)
+        ratios = np.einsum("ij,ij,j->i", first, second, 2 / (first.mean(axis=0) + second.mean(axis=0)))
+        del first, second  # In a large log, these set the peak of memory.
         gains = np.log(np.outer(_STAY, ratios - 1) + 1).sum(axis=1)
         if gains.max() > best_gain:
             best_gain, best = gains.max(), Stickiness(float(_STAY[gains.argmax()]), sharpness)
