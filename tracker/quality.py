@@ -18,6 +18,8 @@ Floats = NDArray[np.float64]
 PREFIXES: dict[Eye, str] = {"both": "", "left": "left_", "right": "right_"}
 PICTURE_SAMPLES = 60
 WINDOW_MS = 200.0
+SACCADE_STEPS = 4
+"""Gaussian noise exceeds this many median steps once in 65,536."""
 GAP_INTERVALS = 2.5
 """Samples further apart than this many usual intervals are not neighbours."""
 
@@ -236,6 +238,9 @@ def _windowed_rms(samples: Samples, screen: Screen, usual_ms: float) -> float | 
     steps, times_ms = _squared_steps(samples, "both", screen, usual_ms)
     if not len(steps):
         return None
+    # In visual search most windows hold a saccade, so their median alone would count it as noise.
+    still = steps <= SACCADE_STEPS**2 * np.median(steps)
+    steps, times_ms = steps[still], times_ms[still]
     starts = np.flatnonzero(np.diff((times_ms - times_ms[0]) // WINDOW_MS, prepend=-1))
     means = np.add.reduceat(steps, starts) / np.diff(starts, append=len(steps))
     return float(np.median(np.sqrt(means)))

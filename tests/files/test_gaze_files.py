@@ -239,3 +239,10 @@ def test_pro_lab_gives_the_whole_geometry(public_data):
 def test_real_files_without_screen_gaze(public_data, name, cause):
     with pytest.raises(TrackerError, match=cause):
         read_gaze_file(public_data("gaze/vendor") / name)
+
+
+def test_our_own_export_keeps_the_resolution_of_its_screen(tmp_path):
+    rows = "".join(f"{t_ms},{t_ms},0.5,0.45,800,450\n" for t_ms in range(0, 500, 10))
+    (tmp_path / "samples.csv").write_text(f"t_ms,raw_ms,x,y,x_px,y_px\n{rows}")
+    screen = read_gaze_file(tmp_path / "samples.csv").screen
+    assert (screen.width_px, screen.height_px) == (1600, 1000)

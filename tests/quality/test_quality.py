@@ -157,6 +157,12 @@ def test_saccades_and_the_edges_of_blinks_do_not_pass_for_noise():
     assert (quality.data_loss, quality.effective_rate_hz) == pytest.approx((0.05, 1140))
 
 
+def test_the_quick_saccades_of_visual_search_do_not_pass_for_noise():
+    samples = gaze(CENTRE, count=6000, noise_deg=0.1, rate_hz=60)
+    samples["x"] += np.arange(6000) // 13 % 2 * 6 * DEGREE_X
+    assert stream_quality(samples, SCREEN, 60).rms_s2s_deg == pytest.approx(0.2, rel=0.08)
+
+
 def test_silence_at_the_end_of_a_stretch_is_loss():
     quality = stream_quality(gaze(CENTRE), SCREEN, 120, duration_ms=4000)
     assert (quality.invalid_share, quality.data_loss, quality.effective_rate_hz) == (0, 0.75, 30)

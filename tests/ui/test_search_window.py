@@ -5,7 +5,7 @@ import shiboken6
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QSlider, QWidget
+from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QSlider, QWidget
 
 from lelantus.collection.ingest import ingest
 from lelantus.session.recording import Recording
@@ -230,6 +230,9 @@ def test_a_condition_switches_actions_off(open_window):
     settle(window.page)
     assert window.page.session.view.query.type == "browse" and window.page.player.isHidden()
     assert window.page.search_box.isHidden()
+    press(window, Qt.Key_F1)
+    listed = [each.text() for each in window.page.key_help.findChildren(QLabel) if each.isVisible()]
+    assert "All shots of this video" in listed and "Visually similar shots" not in listed
 
 
 def test_the_basket_is_saved_and_media_is_added(open_window, demo_collection, tmp_path, monkeypatch):

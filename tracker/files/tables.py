@@ -73,14 +73,22 @@ def _convert_plain(file: TextFile, rows: pd.DataFrame, name: str) -> Track:
     return Track(name, to_samples(rows.rename(columns={"x_px": "x", "y_px": "y"})), in_pixels=True)
 
 
+def _convert_own(file: TextFile, rows: pd.DataFrame, name: str) -> Track:
+    """It has gaze both in fractions and in pixels, which gives the screen's resolution."""
+    sides = {"width_px": "x", "height_px": "y"} if {"x_px", "y_px"} <= set(rows) else {}
+    sizes_px = {side: (rows[f"{axis}_px"] / rows[axis]).median() for side, axis in sides.items()}
+    geometry = {side: float(round(size)) for side, size in sizes_px.items() if np.isfinite(size)}
+    return Track(name, to_samples(rows), in_pixels=False, geometry=geometry)
+
+
 _WHO = {"participant": ["subject", "participant_id", "subject_id"], "recording": ["session", "recording_id"]}
 
 OWN_EXPORT = TableFormat(
     "Lelantus samples",
-    numbers=dict.fromkeys(SAMPLE_FIELDS, ()),
+    numbers=dict.fromkeys([*SAMPLE_FIELDS, "x_px", "y_px"], ()),
     text=_WHO,
     needs=(("t_ms", "raw_ms", "x", "y"),),
-    convert=lambda file, rows, name: Track(name, to_samples(rows), in_pixels=False),
+    convert=_convert_own,
 )
 
 PLAIN = TableFormat(

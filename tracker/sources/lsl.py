@@ -19,7 +19,7 @@ from tracker.sources.lsl_channels import ChannelMapping, StreamDescription, choo
 from tracker.sources.lsl_network import ANSWER_S, describe, load_lsl, resolve_streams
 from tracker.sources.settings import Found, TrackerSettings
 
-SEARCHES = 4
+SEARCHES = 10
 MAX_PULL = 4096
 FIRST_SAMPLE_S = 0.2
 IMPOSSIBLE_FRACTION = 20.0

@@ -211,7 +211,12 @@ class Run:
             self._calibrated and calibration.purpose == "drift" and not calibration.failures
         )
         if calibration.phase == "accepted":
-            self.accuracy_deg = calibration.validation.accuracy_deg if calibration.validation else None
+            measured_deg = calibration.validation.accuracy_deg if calibration.validation else None
+            # One central dot can show that accuracy has worsened, but not that it has improved.
+            earlier_deg = self.accuracy_deg if calibration.purpose == "drift" else None
+            self.accuracy_deg = max(
+                (each for each in (measured_deg, earlier_deg) if each is not None), default=None
+            )
             if calibration.tile_warning:
                 self.messages.append(calibration.tile_warning)
             self.calibration = None

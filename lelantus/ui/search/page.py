@@ -60,6 +60,7 @@ class SearchPage(QWidget):
         session.observers.append(self._show_session)
         self._actions.set_session(session)
         self.results.buttons = card_buttons(session.task.features)
+        self.key_help.offer(session.task.features)
         self.search_box.setVisible(session.task.features.text_search)
         self._place_parts()
         self._show_session()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QProgressBar, QScr
 
 from lelantus.session.geometry import TOOLBAR_PX
 from lelantus.session.search_session import SearchSession
+from lelantus.session.task import Features
 from lelantus.ui.search.tile_view import TileView
 from lelantus.ui.theme import colours, icon
 from lelantus.ui.widgets import Button, brand, clock_text, column, frame, label, row, set_look
@@ -26,6 +27,14 @@ KEYS = {
     "Alt+Left, Alt+Right": "Back, forward",
     "Ctrl+Plus, Ctrl+Minus": "Larger, smaller tiles",
     "Esc": "Close this list, or the video",
+}
+KEY_FEATURES = {
+    "Ctrl+F or /": "text_search",
+    "Enter, or a click": "similar",
+    "V": "video",
+    "N": "neighbours",
+    "P": "playback",
+    "Ctrl+Plus, Ctrl+Minus": "resize_tiles",
 }
 
 
@@ -120,11 +129,18 @@ class KeyHelp(QFrame):
         super().__init__(parent)
         self.setObjectName("help")
         self.setProperty("look", "panel")
+        self._rows = {keys: (label(keys, "muted"), label(meaning)) for keys, meaning in KEYS.items()}
         table = QGridLayout()
         table.setHorizontalSpacing(24)
-        for line, (keys, meaning) in enumerate(KEYS.items()):
-            table.addWidget(label(keys, "muted"), line, 0)
-            table.addWidget(label(meaning), line, 1)
+        for line, cells in enumerate(self._rows.values()):
+            for place, cell in enumerate(cells):
+                table.addWidget(cell, line, place)
         top = row(label("Keys", "heading"), None, Button("", self.hide, icon_name="close", tip="Close"))
         self.setLayout(column(top, table, margin=18))
         self.hide()
+
+    def offer(self, features: Features) -> None:
+        """A participant must not learn of what their condition lacks."""
+        for keys, feature in KEY_FEATURES.items():
+            for cell in self._rows[keys]:
+                cell.setVisible(getattr(features, feature))

@@ -161,6 +161,9 @@ class SearchWindow(QWidget):
         problem = status.problem if status else None
         if self.recorder and self.link.position_is_unknown:
             problem = problem or "Gaze can be placed only while this window fills the tracked screen."
+        if self.recorder and not problem:
+            warnings = [each.message for each in list(self.recorder.notices) if each.kind == "device"]
+            problem = warnings[-1] if warnings else None
         self.banner.setText(problem or "")
         self.banner.setVisible(bool(problem))
 
