@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from lelantus.results.replay import RECENT_CLICKS_MS, RECENT_FIXATIONS_MS, Frame, Replay
 from lelantus.session.geometry import fit
 from lelantus.session.panes import pane_grid
-from lelantus.ui.panel.replay.pictures import painted
+from lelantus.ui.panel.replay.pictures import Keyframes, painted
 from lelantus.ui.search.gaze_link import GAZE_COLOUR, paint_gaze
 from lelantus.ui.search.layout_painter import CENTRED, paint_countdown, paint_layout, set_font
 from lelantus.ui.theme import colours
@@ -175,6 +175,7 @@ class ReplayScreen(QWidget):
         self.thumbnails: Thumbnails | None = None
         self._playing = False
         self._names: list[str] = []
+        self._box_px: QSize | None = None
         self._patience = QTimer(self, interval=PATIENCE_MS, singleShot=True)
         self._patience.timeout.connect(self.update)
 
@@ -183,10 +184,11 @@ class ReplayScreen(QWidget):
         """Whether all of the frame's pictures are at hand."""
         return self.thumbnails is not None and all(map(self.thumbnails.get, self._names))
 
-    def set_replay(self, replay: Replay, keyframes: Loader) -> None:
+    def set_replay(self, replay: Replay, keyframes: Keyframes) -> None:
         if self.thumbnails:
             self.thumbnails.deleteLater()
-        self.thumbnails = thumbnails = Thumbnails(tile_loader(replay, keyframes), self)
+        load = tile_loader(replay, lambda shot: keyframes(shot, self._box_px))
+        self.thumbnails = thumbnails = Thumbnails(load, self)
         thumbnails.arrived.connect(self._take_arrival)
         self._replay, self.frame = replay, None
         self._commonest = [f"shot {shot}" for shot in replay.shots_by_showings]
@@ -228,6 +230,7 @@ class ReplayScreen(QWidget):
         elif self.complete and not thumbnails.busy:
             fitting = self._commonest[: IDLE_BYTES // (4 * box_px.width() * box_px.height() + 1)]
             more = list(islice((name for name in fitting if not thumbnails.get(name)), IDLE_BATCH))
+        self._box_px = box_px
         thumbnails.want([*self._names, *more], box_px)
 
     def _take_arrival(self) -> None:

@@ -10,13 +10,12 @@ from PySide6.QtWidgets import QCheckBox, QMenu
 from lelantus.progress import Progress
 from lelantus.results import Results
 from lelantus.results.replay import Replay, trial_title
-from lelantus.ui.panel.replay.pictures import ask_for_file, keyframes_of, save_png
+from lelantus.ui.panel.replay.pictures import Keyframes, ask_for_file, keyframes_of, save_png
 from lelantus.ui.panel.replay.screen import Overlays, ReplayScreen
 from lelantus.ui.panel.replay.transport import Transport
 from lelantus.ui.panel.replay.video import LARGEST_VIDEO, Camera, export_video
 from lelantus.ui.panel.state import PanelState
 from lelantus.ui.panel.view import PanelView, combo_box
-from lelantus.ui.thumbnails import Loader
 from lelantus.ui.widgets import Button, ElidedLabel, clock_text, column, row, set_look
 
 FIRST_PAINT_MS = 300
@@ -26,7 +25,7 @@ FIRST_PAINT_MS = 300
 class _Loaded(NamedTuple):
     results: Results
     replay: Replay
-    keyframes: Loader
+    keyframes: Keyframes
     people: dict[str, str]
     """By recording id."""
     left_out: set[float]
