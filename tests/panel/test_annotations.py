@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 
 from lelantus.collection import publishing
 from lelantus.results import open_results
-from tests.panel.driving import answer, click, settle, show, words
+from tests.panel.driving import answer, choose, click, settle, show, words
 from tests.results import scripted
 from tests.ui.driving import wait_until
 
@@ -77,6 +77,13 @@ def test_the_buttons_give_a_verdict_and_take_it_back(analysed, view):
     assert view.gallery.cards[0].faded and view.evidence.reject.isChecked()
     click(analysed, "Reject")
     assert int(view.precision.count.value.text()) == before
+
+
+def test_the_filters_narrow_the_evidence_and_the_moment_that_it_opens(analysed, view):
+    choose(analysed, "participants", "P02")
+    assert set(view.evidence.moments.texts("Who")) == {"P02"}
+    click(analysed, "Watch this moment")
+    assert analysed.current_view.replay.participant == "P02"
 
 
 def test_evidence_leads_to_that_moment_of_the_replay(analysed, view):

@@ -144,8 +144,10 @@ class NeedsAnalysis(PanelView):
 
 def _why_outdated(findings: "Findings") -> str:
     request = findings.request
+    if findings.data_changed:
+        return "Recordings, exclusions or corrections have changed since this analysis."
     if findings.stale:
-        return "Recordings, exclusions, corrections or judgements have changed since this analysis."
+        return "Judgements have changed since this analysis. Its scores do not use the new ones yet."
     only = ", ".join([*request.participants, *request.topics, *request.conditions])
     return f"This analysis covers only {only}." if only else ""
 

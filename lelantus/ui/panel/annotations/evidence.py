@@ -34,8 +34,9 @@ def chance(probability: float) -> str:
 
 
 def moments(findings: Findings, group: str, shot: str) -> pd.DataFrame:
-    """A row for each subsession in which it was noticed, with the time of the first look."""
+    """A row for each subsession of the selection in which it was noticed, with the time of the first look."""
     _, views, looks = findings.evidence(group, shot)
+    views = views[views["subsession"].isin(findings.subsessions["subsession"])]
     first_ms = views["subsession"].map(looks.groupby("subsession")["onset_ms"].min()).astype(float) - LEAD_MS
     return views.assign(
         t_ms=first_ms.fillna(views["start_ms"]).clip(lower=views["start_ms"]),
@@ -110,8 +111,11 @@ class EvidencePane(QFrame):
         outcome = "submitted" if isinstance(findings.model, PaperModel) else "relevant"
         self.chance.setText(f"{chance(annotation['probability'])} likely to be {outcome}")
         people, dwell = counted(annotation["people"], "participant"), seconds(annotation["dwell_ms"])
-        submitted = f"{annotation['submitted_by']}, in green below" if annotation["submitted"] else "nobody"
-        self.support.setText(f"Noticed by {people}, for {dwell} in all.\nSubmitted by {submitted}.")
+        selection = self._state.results.selection
+        filtered = selection.participants or selection.topics or selection.conditions
+        submitted = annotation["submitted_by"] if annotation["submitted"] else "nobody"
+        below = ". Filtered below" if filtered else ", in green below" * bool(annotation["submitted"])
+        self.support.setText(f"Noticed by {people}, for {dwell} in all.\nSubmitted by {submitted}{below}.")
         relevant = annotation["relevant"]
         self.truth.setVisible(pd.notna(relevant))
         if pd.notna(relevant):
