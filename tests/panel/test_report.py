@@ -1,3 +1,4 @@
+import shutil
 import threading
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from analysis.protocol import reproduce
 from lelantus.ui.background import ProgressDialog
 from tests.outcome.studies import Report
 from tests.outcome.test_reproduce import SMALL
-from tests.panel.driving import choose, click, settle, show, words
+from tests.panel.driving import answer, choose, click, pick, settle, show, words
 from tests.ui.driving import wait_until
 
 TITLE = "Report and exports"
@@ -54,6 +55,30 @@ def test_exports_and_figures_follow_the_filters(analysed, out):
     assert "withdrawal does not reach" in words(view)
     click(analysed, "Save all…")
     assert len(list(out.glob("*.svg"))) == len(list(out.glob("*.png"))) == view.figures.count()
+
+
+def test_exporting_annotations_first_analyses_everyone_and_the_views_know_it(
+    open_panel, scripted_study, out, unscored
+):
+    shutil.rmtree(scripted_study.path / "results" / "analyses")
+    panel = open_panel(scripted_study.path)
+    choose(panel, "topics", "cats")
+    show(panel, TITLE).export_buttons["annotations"].click()
+    settle(panel)
+    assert set(pd.read_csv(out / "annotations.csv")["topic"]) == {"cats"}
+    assert panel.state.findings
+    choose(panel, "topics", None)
+    assert show(panel, "Annotations").topics.count() == 4
+
+
+def test_a_report_that_a_withdrawal_deleted_is_no_longer_offered(analysed, opened):
+    view = show(analysed, TITLE)
+    click(analysed, "Open the report")
+    assert "Saved the report" in words(view)
+    pick(show(analysed, "Overview").people, 0)
+    answer("Delete for good")
+    click(analysed, "Withdraw…")
+    assert "Saved the report" not in words(show(analysed, TITLE))
 
 
 def test_the_protocol_runs_from_the_view(analysed, out, opened, monkeypatch):

@@ -2,6 +2,7 @@
 
 import html
 import json
+from dataclasses import replace
 from pathlib import PureWindowsPath
 
 import pandas as pd
@@ -26,10 +27,17 @@ COLUMNS = {
 
 
 def export_annotations(results: Results, folder: Folder, progress: Progress) -> None:
-    """Of the latest analysis. If there is none, the default one is made."""
-    findings = results.latest_analysis() or results.analyse(progress=progress)
+    """Of the latest analysis. If there is none, the default one is made, of all the data of that kind."""
+    if (findings := results.latest_analysis()) is None:
+        whole = results.select(
+            replace(results.selection, participants=(), topics=(), conditions=(), kind=results.kind)
+        )
+        findings = whole.analyse(progress=progress).within(results)
     if findings.data_changed:
-        raise UserError(f"The study has changed since its analysis. Run: lelantus analyse {results.path}")
+        raise UserError(
+            f"The study has changed since its analysis. Analyse it again, in the panel’s Annotations view "
+            f"or with: lelantus analyse {results.path}"
+        )
     table = findings.annotations[findings.annotations["chosen"]]
     table = table.join(results.corpus.footage.drop(columns="video"), on="shot")
     table = table.assign(data_kind=findings.kind)[list(COLUMNS)]

@@ -73,6 +73,8 @@ class ReportView(PanelView):
     def refresh(self) -> None:
         results, findings = self.state.results, self.state.findings
         self.open_button.setVisible(results.study is not None)
+        if self._saved and not self._saved.exists():
+            self._status.hide()  # A withdrawal has deleted it.
         self.compute(lambda: report_page(results, findings), self._show_page)
 
     def changeEvent(self, event: QEvent) -> None:
@@ -207,6 +209,8 @@ class ReportView(PanelView):
             inside = path.resolve().is_relative_to(self.state.results.path / RESULTS_FOLDER)
             self.status.setText(f"Saved {what}: {path}" + ("" if inside else f"\n{BEYOND_REACH}"))
             self._status.show()
+            if self.state.findings is None:
+                self.state.update()  # Exporting annotations makes the first analysis.
             if then_show:
                 self._show_saved()
 
