@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
-from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QSizePolicy, QWidget
 
 from lelantus.results.report.chart import Chart, Ink
@@ -56,6 +56,9 @@ class ChartView(QWidget):
             self.size().toSizeF(), Qt.AspectRatioMode.KeepAspectRatio
         )
         with QPainter(self) as painter:
+            if self.image.isNull() and self.chart and self.busy:
+                painter.setPen(QColor(colours().muted))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, "Drawing…")
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(QRectF(0, 0, size.width(), size.height()), self.image)
 

@@ -211,7 +211,7 @@ class CorrectionView(PanelView):
         self.effect.set_frame(table, columns)
         self.effect.fit_rows(len(table))
         self.drift.set_frame(now.drift)
-        self.drift.fit_rows(4)
+        self.drift.fit_rows(3)
         self.chart.now, self.chart.before = now.durations, before.durations if before else np.zeros(0)
         self.chart.update()
         self._legend.setText("— Before the last change")

@@ -79,6 +79,12 @@ class JudgingView(PanelView):
 
     def refresh(self) -> None:
         results, findings = self.state.results, self.state.findings
+        if results.study is None:
+            message = (
+                "Shots are judged for a study’s topics, and a single recording has no place to keep verdicts."
+            )
+            self.show_empty("Only a study can be judged", message, icon_name="check")
+            return
         depth, edits = self.pool_depth.value(), self._edits
 
         def adopt(judging: Judging) -> None:

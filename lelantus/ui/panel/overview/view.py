@@ -149,9 +149,9 @@ class OverviewView(PanelView):
         self.figures["Participants"].say(
             len(people) - left_out, f"and {left_out} not counted" if left_out else "all counted"
         )
-        self.figures["Trials"].say(
-            len(trials), f"{trials['duration_ms'].sum() / 60_000:,.0f} min of searching"
-        )
+        searched_s = trials["duration_ms"].sum() / 1000
+        searched = f"{searched_s:.0f} s" if searched_s < 120 else f"{searched_s / 60:,.0f} min"
+        self.figures["Trials"].say(len(trials), f"{searched} of searching")
         for title, name, text in (
             ("Accuracy", "accuracy_deg", degrees),
             ("Noise", "rms_s2s_deg", degrees),
