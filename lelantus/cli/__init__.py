@@ -7,7 +7,7 @@ import sys
 
 from lelantus.cli import commands
 from lelantus.cli.app import app
-from lelantus.errors import EXPECTED_ERRORS
+from lelantus.errors import EXPECTED_ERRORS, describe_error
 
 for _module in pkgutil.iter_modules(commands.__path__):
     importlib.import_module(f"{commands.__name__}.{_module.name}")
@@ -20,5 +20,5 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="lelantus")
     except EXPECTED_ERRORS as error:
-        print(f"lelantus: {error}", file=sys.stderr)
+        print(f"lelantus: {describe_error(error)}", file=sys.stderr)
         sys.exit(1)

@@ -78,6 +78,7 @@ DERIVED: dict[str, Columns] = {
         data_kind=CONTEXT["data_kind"].meaning,
         tracker="The gaze source",
         software_version="The version of Lelantus that recorded",
+        ending="finished, or stopped by the participant; missing if interrupted, and in free search",
     )
     | typed("number", rate_hz="The tracker's nominal rate", duration_ms="Time recorded, over all runs")
     | typed("integer", runs="Stretches of recording; more than 1 after an interruption")
@@ -94,8 +95,16 @@ DERIVED: dict[str, Columns] = {
         trial_number="The trial's number within its recording",
         order="Its place among the participant's trials, from 1; missing for a tutorial",
     )
-    | typed("boolean", tutorial="Practice, which is left out by default", finished="The trial has ended")
-    | typed("text", end_reason="Why it ended; missing if it was cut short")
+    | typed(
+        "boolean",
+        tutorial="Practice, which is left out by default",
+        finished="It ran its full time, or was free search that was closed",
+    )
+    | typed(
+        "text",
+        end_reason="time, skipped or stopped; missing if it was interrupted",
+        override_reason="Why the experimenter went on after the validation in force had failed",
+    )
     | typed(
         "number",
         start_ms="When it began, on the recording's clock",
@@ -114,7 +123,10 @@ DERIVED: dict[str, Columns] = {
     )
     | typed("number", dwell_ms="Total duration of the looks that count")
     | STREAM_QUALITY
-    | typed("number", accuracy_deg="Mean error of the last validation before the trial, in degrees"),
+    | typed(
+        "number",
+        accuracy_deg="Mean error in degrees of the last full validation, or of a worse drift check",
+    ),
     "queries": SUBSESSION
     | QUERY_NUMBER
     | TIME
@@ -207,6 +219,9 @@ DERIVED: dict[str, Columns] = {
         offset_x="Mean of gaze minus target, as a fraction of the screen's width",
         offset_y="The same, of its height",
     ),
+    "gaps": MOMENT
+    | typed("text", reason="A pause's reason, or tracker lost, storage failed or interruption")
+    | typed("number", real_ms="Its length by the wall clock, which differs across an interruption"),
     "answers": TIME
     | typed("text", questionnaire="The questionnaire's name", question="The question's id")
     | typed("text", answer="The answer, as text")
@@ -228,7 +243,7 @@ ANSWER_PREFIX = "answer_"
 
 ROW_TABLES = (
     *("queries", "rankings", "subsessions", "views", "fixations", "looks"),
-    *("submissions", "actions", "validations", "answers"),
+    *("submissions", "actions", "validations", "gaps", "answers"),
 )
 TABLES: dict[str, Columns] = {
     "participants": RECORDING
@@ -237,7 +252,7 @@ TABLES: dict[str, Columns] = {
     | typed(
         "integer",
         trials_planned="Trials in the participant's plan, without tutorials",
-        trials_finished="Those that have ended",
+        trials_finished="Those that ran their full time",
     )
     | typed(
         "number",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ class _Derivation:
 
     def tables(self) -> dict[str, pd.DataFrame]:
         recording, trials = self._recording, self._trials
-        tables = event_tables(recording.header.id, self._events, trials, self._periods)
+        tables = event_tables(recording, self._events, trials, self._periods)
         runs = [self._run(run) for run in recording.runs]
         runs = runs or [self._gaze(new_samples(0), [], MappedGaze([], []), [], 0.0)]
         fixations, looks, shown = (
@@ -131,7 +132,8 @@ class _Derivation:
             "trial_number": trial.number,
             "order": None if trial.tutorial else sum(not each.tutorial for each in self._trials[: row + 1]),
             "tutorial": trial.tutorial,
-            "finished": trial.end_reason is not None,
+            "finished": trial.end_reason == "time" or bool(trial.end_reason and not trial.duration_s),
+            "override_reason": _override_before(trial.start_ms, first_events),
             "end_reason": trial.end_reason,
             "start_ms": trial.start_ms,
             "end_ms": trial.end_ms,
@@ -153,6 +155,9 @@ class _Derivation:
         return dict.fromkeys(DERIVED["participants"]) | {
             "started": recording.header.created.isoformat(timespec="seconds"),
             "data_kind": recording.kind,
+            "ending": next(
+                (each.data["reason"] for each in self._events if each.kind == "session_end"), None
+            ),
             "tracker": ", ".join(dict.fromkeys(run.source.tracker for run in runs)),
             "software_version": ", ".join(dict.fromkeys(run.software_version for run in runs)),
             "rate_hz": runs[0].source.rate_hz if runs else None,
@@ -167,13 +172,30 @@ def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _accuracy_at(t_ms: Floats, events: Sequence[Event]) -> Floats:
-    """The error at one run's latest validation; NaN if there was none since the last calibration."""
+    """The error at one run's latest validation; NaN if there was none since the last calibration.
+
+    A drift check's one central dot can show that accuracy has worsened, but not that it has improved.
+    """
     marks = [event for event in events if event.kind in ("validation", "calibration")]
-    errors_deg = [
-        mark.data["result"]["accuracy_deg"] if mark.kind == "validation" else None for mark in marks
-    ]
-    latest = np.searchsorted([mark.t_ms for mark in marks], t_ms, "right")
-    return np.array([None, *errors_deg], float)[latest]
+    errors_deg, full_deg = [np.nan], np.nan
+    for mark in marks:
+        measured_deg = np.array(
+            mark.data["result"]["accuracy_deg"] if mark.kind == "validation" else None, float
+        )
+        full_deg = full_deg if mark.data.get("purpose") == "drift" else float(measured_deg)
+        errors_deg.append(np.fmax(full_deg, measured_deg))
+    return np.array(errors_deg)[np.searchsorted([mark.t_ms for mark in marks], t_ms, "right")]
+
+
+def _override_before(t_ms: float, events: Sequence[Event]) -> str | None:
+    """An override stands until the next full validation."""
+    reason = None
+    for event in takewhile(lambda event: event.t_ms <= t_ms, events):
+        if event.kind == "override":
+            reason = event.data["reason"]
+        elif event.kind == "validation" and event.data["purpose"] != "drift":
+            reason = None
+    return reason
 
 
 def _pooled_quality(streams: Sequence[tuple[Run, float, dict[str, Any]]]) -> dict[str, float | None]:

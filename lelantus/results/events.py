@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from lelantus.results.columns import DERIVED
+from lelantus.results.gaps import find_gaps
 from lelantus.results.packed import NO_TRIAL
 from lelantus.results.periods import Periods, name_of
-from lelantus.session.recording import Event
+from lelantus.session.recording import Event, Recording
 from lelantus.session.timeline import Trial
 from tracker.quality import Validation
 
@@ -19,12 +20,18 @@ _IN_OWN_TABLES = {"results": "shots", "validation": "result", "answers": "answer
 
 
 def event_tables(
-    recording_id: str, events: Sequence[Event], trials: Sequence[Trial], periods: Periods
+    recording: Recording, events: Sequence[Event], trials: Sequence[Trial], periods: Periods
 ) -> dict[str, pd.DataFrame]:
     trial_rows = {trial.number: row for row, trial in enumerate(trials)}
     placed = list(zip(_event_trials(events, trial_rows), events, strict=True))
-    queries = _queries(recording_id, events, trials)
+    # A note is about the person, so one made during practice must not be left out with the practice.
+    placed = [
+        (NO_TRIAL if event.kind == "note" and row != NO_TRIAL and trials[row].tutorial else row, event)
+        for row, event in placed
+    ]
+    queries = _queries(recording.header.id, events, trials)
     return {
+        "gaps": _table("gaps", find_gaps(placed, recording.runs)),
         "actions": _actions(placed, periods),
         "queries": queries,
         "rankings": _rankings(trials),

@@ -19,7 +19,7 @@ from tracker.sources.base import DataKind
 if TYPE_CHECKING:
     from lelantus.results.outcome import Outcome
 
-_ALSO_OUTSIDE_TRIALS = ("actions", "validations", "answers")
+_ALSO_OUTSIDE_TRIALS = ("actions", "validations", "gaps", "answers")
 
 
 class Tables:
@@ -112,6 +112,10 @@ class Tables:
     @cached_property
     def validations(self) -> pd.DataFrame:
         return self._table("validations")
+
+    @cached_property
+    def gaps(self) -> pd.DataFrame:
+        return self._table("gaps")
 
     @cached_property
     def answers(self) -> pd.DataFrame:

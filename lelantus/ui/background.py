@@ -11,7 +11,7 @@ import shiboken6
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
-from lelantus.errors import EXPECTED_ERRORS
+from lelantus.errors import EXPECTED_ERRORS, describe_error
 from lelantus.progress import Cancelled, Progress
 from lelantus.ui.widgets import Button, ElidedLabel, column, label, row, show_problem
 
@@ -65,7 +65,7 @@ def when_done(
 
 def describe(error: BaseException) -> str:
     if isinstance(error, EXPECTED_ERRORS):
-        return str(error)
+        return describe_error(error)
     traceback.print_exception(error)
     return f"Lelantus met a fault of its own ({type(error).__name__}: {error})."
 

@@ -30,7 +30,7 @@ def test_a_selection_filters_every_table(scripted_study):
     chosen = results.select(Selection(participants=["P02"], topics=["cats"]))
     for name in ROW_TABLES:
         table = getattr(chosen, name)
-        assert set(table["participant"]) == {"P02"}
+        assert set(table["participant"]) == (set() if name == "gaps" else {"P02"})
         assert set(table["topic"].dropna()) <= {"cats"}
     assert chosen.shots["dwell_ms"].sum() == pytest.approx(chosen.trials["dwell_ms"].item())
     assert set(results.select(Selection(conditions="large")).views["condition"]) == {"large"}

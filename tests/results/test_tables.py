@@ -17,6 +17,9 @@ from lelantus.session.timeline import read_trials
 from tests.results.scripted import recording
 from tracker.fixations import DetectorSettings
 from tracker.layouts import Layout, Pane, Placement, Rect, Tile
+from tracker.quality import measure_validation
+from tracker.samples import new_samples
+from tracker.screen import Screen
 
 CATS = Task(topic="cats", text="Find cats")
 
@@ -269,3 +272,24 @@ def test_visible_tiles_are_those_that_each_layout_reports(layouts):
     assert visible.tiles["rank"].take(visible.tile).tolist() == [tile.rank for _, tile, _, _ in expected]
     assert visible.rects.tolist() == [list(rect) for _, _, rect, _ in expected]
     assert visible.share.tolist() == pytest.approx([share for *_, share in expected])
+
+
+def test_a_drift_check_does_not_hide_a_failed_validation(scripted_study):
+    enrolment = scripted_study.enrol("P09", "real")
+    with recording(enrolment.path, scripted_study.collection_path, "real", enrolment.header) as script:
+        for purpose, error in (("calibration", 0.1), ("drift", 0.001)):
+            samples = new_samples(60)
+            samples["t_ms"], samples["x"], samples["y"] = np.arange(60) * 10, 0.5 + error, 0.5
+            result = measure_validation([((0.5, 0.5), samples)], Screen(), 100).model_dump(mode="json")
+            script.event("validation", purpose=purpose, passed=error < 0.01, result=result)
+            if error > 0.01:
+                script.event("override", reason="Glasses")
+        script.begin(enrolment.tasks[0])
+        script.event("note", text="Moved")
+        script.end()
+        script.begin(enrolment.tasks[1])
+        script.end()
+    results = open_results(scripted_study.path).select(Selection(participants=["P09"]))
+    (trial,) = results.analysed_trials.itertuples()
+    assert trial.accuracy_deg > 4 and trial.override_reason == "Glasses"
+    assert "note" in set(results.actions["kind"])

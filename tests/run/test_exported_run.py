@@ -56,4 +56,8 @@ def test_a_resumed_run_is_exported_whole_and_apart_from_practice_and_the_mouse(l
     assert rows("answers", "question", "topic") == answers
     assert rows("validations", "purpose") == [("calibration",), ("drift",)] * 2
     assert {("note", "1"), ("pause", "1")} <= set(rows("actions", "kind", "topic"))
+    assert ("interruption", "1") in rows("gaps", "reason", "topic")
+    assert rows("trials", "end_reason", "finished") == [("skipped", "False")] * 2
+    assert rows("participants", "participant", "ending") == [("P01", "finished"), ("P02", "stopped")]
+    assert "The tracker is away" in (tmp_path / "tables" / "about.txt").read_text(encoding="utf-8")
     assert rows("samples", "participant") == [("P01",)] * len(recording.samples())

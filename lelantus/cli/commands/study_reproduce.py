@@ -39,5 +39,10 @@ def reproduce(
         rows = rows.assign(method=approach_names(rows))[rows["measure"].isin(HEADLINES)]
         means = rows.groupby(["case", "against", "method", "measure"])["mean"].first().unstack()
         print_frame(means.reindex(columns=HEADLINES).rename(columns=MEASURES).reset_index(), "Annotation")
+        rows = done.tables["clustering"].query("measure == 'nmi'")
+        rows = rows[rows["trees"].isna() | (rows["trees"] == rows["trees"].max())]
+        print_frame(
+            rows[["case", "method", "clusters", "mean", "low", "high"]], "Topics: NMI, with its interval"
+        )
         print(*(f"\n{note}" for note in done.notes), sep="")
     say(f"Every table and plot is in {done.page}")

@@ -64,6 +64,10 @@ def about(results: Results) -> str:
     lines = [
         f"{title(results)}, exported by Lelantus {__version__}.",
         *results.notes,
+        *(
+            f"Amendment {number}, of {each.time:%Y-%m-%d}: {'; '.join(each.changes)}. Reason: {each.reason}"
+            for number, each in enumerate(results.study.amendments() if results.study else (), 1)
+        ),
         *(f"{problem.path.name}: {problem.cause}." for problem in results.problems),
         f"Gaze was read with these settings: {results.correction.model_dump_json()}",
     ]
