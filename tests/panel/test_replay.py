@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import av
 import numpy as np
@@ -22,9 +23,11 @@ from lelantus.ui.search.window import SearchWindow
 from lelantus.ui.theme import colours
 from tests.panel.driving import choose, settle, show, words
 from tests.results import scripted
+from tests.study.making import make_study
 from tests.ui import driving
 from tests.ui.driving import wait, wait_until
 from tracker.clock import now_ms
+from tracker.layouts import Pane, Rect, Tile
 
 NOWHERE = (np.nan, np.nan)
 
@@ -175,6 +178,28 @@ def test_a_replayed_frame_matches_a_grab_taken_while_recording(
     assert any(tile.role == "basket" for tile, _, _ in tiles)
     clicked = view.replay.frame(next(each.t_ms for each in recording.events(["click"])) + 1)
     assert clicked.pointer == pytest.approx(tuple(clicked.clicks[0, :2]))
+
+
+def test_a_topics_example_picture_is_replayed_from_a_packed_study(scripted_study, tmp_path, open_panel):
+    Image.new("RGB", (160, 90), "#00ff40").save(tmp_path / "example.png")
+    topic = {"id": "cats", "text": "Find cats", "examples": [str(tmp_path / "example.png")]}
+    study = make_study(tmp_path / "study", scripted_study.collection_path, topics=[topic])
+    enrolment = study.enrol("P01", "real")
+    study.begin(enrolment)
+    with scripted.recording(enrolment.path, study.collection_path, header=enrolment.header) as script:
+        script.begin(task := enrolment.tasks[-1])
+        script.do("search", "text", "cats")
+        tile = Tile(str(task.examples[0]), 1, 0, "example", Rect(0, 0, 120, 68))
+        pane = Pane("examples", script.desk.regions["examples"], tiles=(tile,))
+        script.layout(replace(script.shown, panes=(*script.shown.panes, pane)))
+        script.away(1000)
+        script.end()
+    with open_results(study.path) as results:
+        results.pack(tmp_path / "packed")
+    shutil.rmtree(study.path)
+    screen = show(open_panel(tmp_path / "packed"), "Replay").screen_view
+    wait_until(lambda: screen.complete)
+    assert has_colour(pixels_of(screen.grab().toImage()), "#00ff40")
 
 
 def test_keys_clicks_and_playing_move_through_the_recording(panel):

@@ -88,6 +88,8 @@ def test_one_recording_opens_and_can_be_analysed(open_panel, scripted_study, tmp
     panel = open_panel(path)
     assert panel.current_view.people.texts("Participant") == ["P01"]
     assert not panel.tools["Run a participant"].isVisible()
+    assert "Only a study can be judged" in words(show(panel, "Judging"))
+    assert not panel.current_view.empty.buttons
     show(panel, "Annotations")
     click(panel, "Analyse")
     panel.state.reload()
