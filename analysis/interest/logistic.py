@@ -1,4 +1,4 @@
-"""Logistic regression that leans on prior weights, and allows for positives that went unlabelled."""
+"""Logistic regression that leans on prior weights, which scikit-learn's cannot."""
 
 from dataclasses import dataclass
 
@@ -12,37 +12,19 @@ _MAX_STEPS = 50
 
 @dataclass(frozen=True)
 class Examples:
-    """A row is labelled with chance `ceiling` if it is positive, and `floor` if not (Elkan and Noto, 2008).
-
-    It is positive with chance sigmoid(design · coefficients + offset).
-    """
-
     design: np.ndarray
     labels: np.ndarray
     weights: np.ndarray
-    offsets: np.ndarray
-    floor: float = 0.0
-    ceiling: float = 1.0
 
     def __getitem__(self, rows: np.ndarray) -> "Examples":
-        return Examples(
-            self.design[rows],
-            self.labels[rows],
-            self.weights[rows],
-            self.offsets[rows],
-            self.floor,
-            self.ceiling,
-        )
+        return Examples(self.design[rows], self.labels[rows], self.weights[rows])
 
-    def positive_chance(self, coefficients: np.ndarray) -> np.ndarray:
-        return expit(self.design @ coefficients + self.offsets).clip(1e-12, 1 - 1e-12)
-
-    def label_chance(self, positive: np.ndarray) -> np.ndarray:
-        return self.floor + (self.ceiling - self.floor) * positive
+    def chance(self, coefficients: np.ndarray) -> np.ndarray:
+        return expit(self.design @ coefficients).clip(1e-12, 1 - 1e-12)
 
     def loss(self, coefficients: np.ndarray) -> float:
-        labelled = self.label_chance(self.positive_chance(coefficients))
-        return -float(self.weights @ np.log(np.where(self.labels, labelled, 1 - labelled)))
+        chance = self.chance(coefficients)
+        return -float(self.weights @ np.log(np.where(self.labels, chance, 1 - chance)))
 
 
 def fit_logistic(
@@ -56,14 +38,10 @@ def fit_logistic(
     coefficients = prior if start is None else start
     reached = cost(coefficients)
     for _ in range(_MAX_STEPS):
-        positive = examples.positive_chance(coefficients)
-        labelled = examples.label_chance(positive)
-        slope = (examples.ceiling - examples.floor) * positive * (1 - positive)
-        gain = examples.weights * slope / (labelled * (1 - labelled))
-        gradient = (gain * (labelled - examples.labels)) @ examples.design + penalties * (
-            coefficients - prior
-        )
-        information = (examples.design.T * (gain * slope)) @ examples.design
+        chance = examples.chance(coefficients)
+        errors = examples.weights * (chance - examples.labels)
+        gradient = errors @ examples.design + penalties * (coefficients - prior)
+        information = (examples.design.T * (examples.weights * chance * (1 - chance))) @ examples.design
         step = np.linalg.solve(information + np.diag(penalties), gradient)
         if step @ gradient < 1e-3:
             break

@@ -7,8 +7,8 @@ from sklearn.base import BaseEstimator
 
 from analysis.interest.features import ACTION_FEATURES, FEATURES, fit_scaling, standard_features
 from analysis.interest.logistic import Examples, fit_cautiously, fit_logistic
-from analysis.interest.pooling import blocks_of, fit_pooling, tally_shots
 from analysis.interest.searches import Searches
+from analysis.interest.submissions import fit_submission_rate, submission_evidence
 from analysis.metrics import best_f1_threshold
 from analysis.tables import check_views
 
@@ -16,10 +16,13 @@ from analysis.tables import check_views
 # 0, and must earn its weight on groups that it was not fitted to.
 _PRIOR = {"constant": (-2.0, 0.1), "attention": (1.0, 1.0), "clicked": (1.5, 1.0), "played": (1.0, 1.0)}
 _PRIOR_WEIGHTS = np.array([_PRIOR.get(name, (0.0, np.nan)) for name in ["constant", *FEATURES]])
-_CROWD_PRIOR = np.array([(0.0, 0.1), (1.0, 3.0), (0.5, 3.0)])
+_CROWD_PRIOR = np.array([(0.0, 0.1), (1.0, 3.0), (0.0, 3.0), (1.0, 3.0)])
 """Likewise, for the columns of `_crowd_design`."""
 _ENOUGH_EXAMPLES = 10
-_BRIEFEST_MS = 50
+_MOST_BY_GAZE = 0.9
+"""Striking shots draw long looks too, so no amount of gaze makes a shot certain."""
+_WITHOUT_GAZE = 0.2
+"""Where the tracker missed a look that must have happened, its absence is no evidence."""
 
 
 class InterestModel(BaseEstimator):
@@ -39,18 +42,18 @@ class InterestModel(BaseEstimator):
         submits = views.groupby("participant")["submitted"].transform("any").to_numpy()
         rows = _has_evidence(views) & submits & ~elsewhere & (searches.look_of_view >= 0)
         design = np.c_[np.ones(len(views)), features]
-        examples = Examples(design, submitted, np.ones(len(views)), np.zeros(len(views)))[rows]
+        examples = Examples(design, submitted, np.ones(len(views)))[rows]
         self.weights_ = fit_cautiously(
-            examples, _PRIOR_WEIGHTS[:, 0], _PRIOR_WEIGHTS[:, 1], blocks_of(views[rows])
+            examples, _PRIOR_WEIGHTS[:, 0], _PRIOR_WEIGHTS[:, 1], _blocks(views[rows])
         )
         self.trained_ = bool(examples.labels.any())
-        spread = np.std(features[searches.noticed] @ self.weights_[1:]) if searches.noticed.any() else 0.0
-        self.spread_ = max(float(spread), 0.5)
-
-        pooling = fit_pooling(searches, self._look_features(searches, features))
-        self.gaze_weights_, self.verdict_weights_, self.agreement_, confirmed = pooling
+        self.agreement_, confirmed = fit_submission_rate(searches)
         self.calibrated_ = confirmed >= _ENOUGH_EXAMPLES
         self.crowd_weights_ = self._fit_crowd(searches)
+        self.labelling_rate_ = self._labelling_rate(searches)
+        # Where nobody submits, no gaze aims at a button, and relevant shots draw less of it.
+        unaimed = searches.without_aiming() if views["aiming_count"].any() else searches
+        self.unaimed_rate_ = self._labelling_rate(unaimed)
         return self.fit_threshold(searches)
 
     def fit_threshold(self, searches: Searches) -> "InterestModel":
@@ -67,7 +70,7 @@ class InterestModel(BaseEstimator):
         One page is enough, and `submitted` is not read. Earlier pages of the same person give a better
         baseline of their habits. Without a `participant` column the views are taken as one person's.
         """
-        return self._relevance(self.submission_chance(views))
+        return _relevance(self.submission_chance(views), self.unaimed_rate_)
 
     def submission_chance(self, views: pd.DataFrame) -> np.ndarray:
         """The first stage: for each view, the chance that this person submits the shot."""
@@ -79,11 +82,13 @@ class InterestModel(BaseEstimator):
 
         Submissions count as evidence where there are any. `passes` is a probability of a half or more.
         """
-        if searches.shots["submitted_by"].any():
-            tally = tally_shots(searches, self._look_features(searches, self._features(searches.views)))
-            score = tally.verdict_design(self.gaze_weights_) @ self.verdict_weights_
-        else:
-            score = logit(self._relevance(self._share_submitting(searches)).clip(1e-9, 1 - 1e-9))
+        shots = searches.shots
+        rate = self.labelling_rate_ if shots["submitted_by"].any() else self.unaimed_rate_
+        by_gaze = _relevance(self._share_submitting(searches), rate)
+        by_gaze -= (1 - _MOST_BY_GAZE) * by_gaze**4
+        untracked = ((shots["submitted_by"] > 0) & (shots["fixation_count"] == 0)).to_numpy(bool)
+        by_gaze = np.maximum(by_gaze, np.where(untracked, _WITHOUT_GAZE, 1e-9))
+        score = logit(by_gaze) + submission_evidence(searches, self.agreement_)
         return pd.DataFrame({"score": score, "probability": expit(score), "passes": score >= 0})
 
     def predict_submissions(self, searches: Searches) -> pd.DataFrame:
@@ -98,22 +103,20 @@ class InterestModel(BaseEstimator):
     def _first_stage(self, views: pd.DataFrame, features: np.ndarray) -> np.ndarray:
         return expit(self.weights_[0] + features @ self.weights_[1:]) * _has_evidence(views)
 
-    def _relevance(self, submission_chance: np.ndarray) -> np.ndarray:
-        """About that chance over the chance of submitting a relevant shot, but never above 1."""
-        return 1 - (1 - submission_chance) ** (1 / self.agreement_)
-
     def _crowd_design(self, searches: Searches) -> np.ndarray:
-        """For each of `searches.shots`: 1, the first stage's mean verdict, and how often it was noticed.
+        """For each of `searches.shots`: 1, the mean first-stage verdict, how often and how long it was seen.
 
         The first stage sees one look at a time. It cannot know that many queries brought a shot back.
         """
         shots, views = searches.shots, searches.views
-        best = np.zeros(len(searches.looks) + 1)  # The last takes the views that are of no look.
-        np.maximum.at(best, searches.look_of_view, self._first_stage(views, self._features(views)))
-        share = np.bincount(searches.looks["shot_row"], best[:-1]) / shots["people"].to_numpy(float)
+        never = np.ones(len(searches.looks) + 1)  # The last takes the views that are of no look.
+        np.multiply.at(never, searches.look_of_view, 1 - self._first_stage(views, self._features(views)))
+        share = np.bincount(searches.looks["shot_row"], 1 - never[:-1]) / shots["people"].to_numpy(float)
         noticings = np.bincount(searches.shot_of_view[searches.noticed & (searches.shot_of_view >= 0)])
         returns = _relative(pd.Series(noticings), shots["group"].to_numpy())
-        return np.c_[np.ones(len(shots)), logit(share.clip(1e-4, 1 - 1e-4)), returns]
+        # The dwell of a lone look has been weighed already.
+        dwell = _relative(shots["dwell_ms"].clip(lower=1), shots["group"].to_numpy()) * (1 - 1 / noticings)
+        return np.c_[np.ones(len(shots)), logit(share.clip(1e-4, 1 - 1e-4)), returns, dwell]
 
     def _fit_crowd(self, searches: Searches) -> np.ndarray:
         submitters = searches.views["participant"][searches.views["submitted"]].unique()
@@ -121,8 +124,18 @@ class InterestModel(BaseEstimator):
         design, shots = self._crowd_design(searches), searches.shots
         share = shots["submitted_by"].to_numpy(float) / shots["people"].to_numpy(float)
         labels = np.repeat([True, False], len(share))
-        examples = Examples(np.r_[design, design], labels, np.r_[share, 1 - share], np.zeros(len(labels)))
+        examples = Examples(np.r_[design, design], labels, np.r_[share, 1 - share])
         return fit_logistic(examples, *_CROWD_PRIOR.T)
+
+    def _labelling_rate(self, searches: Searches) -> float:
+        """The predicted share on the shots that were submitted (Elkan and Noto, 2008, their first estimator).
+
+        `agreement_` stands in where there are few. Alone it would be too high, since the shots that
+        several people submit are the plainest.
+        """
+        submitters = searches.shots["submitted_by"].to_numpy(float)
+        total = self._share_submitting(searches) @ submitters + self.agreement_ * _ENOUGH_EXAMPLES
+        return float(total / (submitters.sum() + _ENOUGH_EXAMPLES))
 
     def _share_submitting(self, searches: Searches) -> np.ndarray:
         """Of the people who noticed each shot, judging by gaze and clicks alone."""
@@ -131,16 +144,16 @@ class InterestModel(BaseEstimator):
     def _anyone_submits(self, searches: Searches) -> np.ndarray:
         return 1 - (1 - self._share_submitting(searches)) ** searches.shots["people"].to_numpy(float)
 
-    def _look_features(self, searches: Searches, features: np.ndarray) -> np.ndarray:
-        """For each of `searches.looks`: the first stage's verdict, its total dwell, its mean features."""
-        rows = searches.noticed & (searches.look_of_view >= 0)
-        looks = searches.look_of_view[rows]
-        means = pd.DataFrame(features[rows]).groupby(looks).mean().to_numpy()
-        people = searches.views["participant"][rows].groupby(looks).first().to_numpy()
-        dwell = _relative(
-            searches.views["dwell_ms"][rows].groupby(looks).sum().clip(lower=_BRIEFEST_MS), people
-        )
-        return np.c_[means @ self.weights_[1:] / self.spread_, dwell, means]
+
+def _relevance(submission_chance: np.ndarray, labelling_rate: float) -> np.ndarray:
+    """About that chance over the chance of submitting a relevant shot, but never above 1."""
+    return 1 - (1 - submission_chance) ** (1 / labelling_rate)
+
+
+def _blocks(views: pd.DataFrame) -> np.ndarray:
+    """What to hold out while tuning: whole groups, or whole shots where there are too few groups."""
+    groups, names = pd.factorize(views["group"])
+    return groups if len(names) >= 3 else pd.factorize(views["shot"])[0]
 
 
 def _for_each_searcher(anyones_chance: np.ndarray, searches: Searches) -> np.ndarray:

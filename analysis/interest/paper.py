@@ -170,7 +170,7 @@ def _grid_search(
 
 def _fit_platt(decisions: np.ndarray, relevant: np.ndarray, stands_for: np.ndarray) -> np.ndarray:
     design = np.c_[np.ones(len(decisions)), decisions]
-    examples = Examples(design, relevant, stands_for / stands_for.mean(), np.zeros(len(design)))
+    examples = Examples(design, relevant, stands_for / stands_for.mean())
     intercept, slope = fit_logistic(examples, np.array([0.0, 1.0]), np.array([0.1, 1.0]))
     # Where gaze says nothing the slope may come out below 0, which would turn the ranking over.
     return np.array([intercept, max(slope, 1e-3)])

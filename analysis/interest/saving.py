@@ -10,7 +10,6 @@ from analysis.errors import AnalysisError
 from analysis.interest.features import FEATURES, GAZE_FEATURES
 from analysis.interest.model import InterestModel
 from analysis.interest.paper import GazeSVM, PaperModel
-from analysis.interest.pooling import POOLED_FEATURES, VERDICT_FEATURES
 
 Model = InterestModel | PaperModel
 
@@ -20,10 +19,11 @@ _SHAPES: dict[str, dict[str, tuple[int, ...]]] = {
     "auto": {
         **dict.fromkeys(["means", "scales"], (len(GAZE_FEATURES),)),
         "weights": (1 + len(FEATURES),),
-        "gaze_weights": (len(POOLED_FEATURES) + len(FEATURES),),
-        "crowd_weights": (3,),
-        "verdict_weights": (len(VERDICT_FEATURES),),
-        **dict.fromkeys(["spread", "agreement", "submission_threshold", "trained", "calibrated"], ()),
+        "crowd_weights": (4,),
+        **dict.fromkeys(
+            ["agreement", "labelling_rate", "unaimed_rate", "submission_threshold", "trained", "calibrated"],
+            (),
+        ),
     },
     "paper": {
         **dict.fromkeys(["mean", "scale"], (5,)),

@@ -30,7 +30,7 @@ if TYPE_CHECKING:  # These load scikit-learn, which a study with no analysis yet
     from analysis.topics import KeyframeVectors
 
 FOLDER = "analyses"
-ANALYSIS_VERSION = 2
+ANALYSIS_VERSION = 3
 """Raise it when the same tables would give another analysis."""
 ANALYSES_KEPT = 12
 

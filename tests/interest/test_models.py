@@ -58,18 +58,14 @@ def test_the_svm_decides_as_libsvm_does_and_its_size_is_bounded():
     assert bounded.predict_proba(features)[:, 1].mean() == pytest.approx(relevant.mean(), abs=0.05)
 
 
-def test_logistic_fit_matches_scikit_learn_and_sees_through_missing_labels():
+def test_logistic_fit_matches_scikit_learn():
     rng = np.random.default_rng(0)
     design = np.c_[np.ones(200_000), rng.normal(size=200_000)]
     positive = design @ [-1, 2] + rng.logistic(size=200_000) > 0
-    plain = np.ones(200_000), np.zeros(200_000)
     peer = LogisticRegression(fit_intercept=False).fit(design, positive).coef_[0]
-    assert fit_logistic(Examples(design, positive, *plain), np.zeros(2), np.ones(2)) == pytest.approx(
-        peer, 0.01
-    )
-    labelled = rng.random(200_000) < np.where(positive, 0.5, 0.05)
-    fitted = fit_logistic(Examples(design, labelled, *plain, 0.05, 0.5), np.zeros(2), np.ones(2))
-    assert fitted == pytest.approx([-1, 2], abs=0.2)
+    assert fit_logistic(
+        Examples(design, positive, np.ones(200_000)), np.zeros(2), np.ones(2)
+    ) == pytest.approx(peer, 0.01)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +131,7 @@ def test_a_saved_model_scores_alike(kind, searches, tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"version": 99}, "newer"), ({"weights": [1]}, "damaged"), ({"spread": "x"}, "damaged")],
+    [({"version": 99}, "newer"), ({"weights": [1]}, "damaged"), ({"agreement": "x"}, "damaged")],
 )
 def test_a_bad_model_file_names_the_cause(model, tmp_path, change, cause):
     path = tmp_path / "model.json"
