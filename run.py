@@ -43,7 +43,16 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("[test]")
         return subprocess.call(
-            [PYTHON, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments[1:]], cwd=ROOT
+            [
+                PYTHON,
+                "-m",
+                "pytest",
+                "--numprocesses=auto",
+                "--maxprocesses=4",
+                "--dist=loadgroup",
+                *arguments[1:],
+            ],
+            cwd=ROOT,
         )
     install("")
     return subprocess.call([PYTHON.with_name("lelantus"), *arguments])
