@@ -22,7 +22,9 @@ def export(
         Path, typer.Argument(metavar="STUDY_OR_RECORDING", help="A study's folder, or one recording.")
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write into.")],
-    format: Annotated[Format, typer.Option(case_sensitive=False, help="csv, bids, trec or annotations.")] = Format.csv,
+    format: Annotated[
+        Format, typer.Option(case_sensitive=False, help="csv, bids, trec or annotations.")
+    ] = Format.csv,
     kind: KindOption = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Include excluded trials, tutorials and every kind of data.")
