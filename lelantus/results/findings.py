@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.pipeline import Analysis
+from analysis.tables import check_truth
 from analysis.topics import find_topics
 from lelantus.errors import UserError
 from lelantus.results import analyses, comparison, curation
@@ -84,9 +85,11 @@ class Findings:
 
     @cached_property
     def analysis(self) -> Analysis:
-        """After merges and splits, but before renaming and verdicts."""
+        """After merges, splits and new judgements, but before renaming and verdicts."""
         found, clusters = self._found, self._clusters
-        if self.known_topics and clusters.numbers is found.topics.clusters:
+        if analyses.truth_key(truth := self.tables.truth) != self.request.truth_key:
+            found = replace(found, truth=None if truth is None else check_truth(truth))
+        elif self.known_topics and clusters.numbers is found.topics.clusters:
             return found
         return found.regrouped(clusters.numbers, clusters.labels, known_topics=self.known_topics)
 

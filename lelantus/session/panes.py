@@ -15,9 +15,13 @@ from tracker.layouts import Pane, Rect, Tile
 SAMPLED_KEYFRAMES = 15
 
 
-def keyframe_aspect(collection: Collection, shot: str) -> float:
-    with Image.open(io.BytesIO(collection.keyframe_jpeg(shot))) as image:
+def picture_aspect(file: str | io.BytesIO) -> float:
+    with Image.open(file) as image:
         return image.width / image.height
+
+
+def keyframe_aspect(collection: Collection, shot: str) -> float:
+    return picture_aspect(io.BytesIO(collection.keyframe_jpeg(shot)))
 
 
 def card_aspect(collection: Collection) -> float:

@@ -64,7 +64,7 @@ def _relevant_shots(study: Study, collection: Collection, qrels: Path | None) ->
     if missing := [topic for topic in topics if topic not in found]:
         raise UserError(
             f"Simulated searchers must know what is relevant, and nothing is for: {', '.join(missing)}. "
-            "Give --qrels a qrels file, or a CSV of image and label, that uses these topic ids."
+            "Give the study, or --qrels, a qrels file or a CSV of image and label with these topic ids."
         )
     return found
 

@@ -1,5 +1,6 @@
 """Finding, measuring and keeping hold of the screen that a tracker is fixed to."""
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -33,6 +34,11 @@ def find_screen(name: str | None) -> QScreen:
     if name and name not in screens:
         raise UserError(f"No screen is called {name!r}. Connect it, or choose one of: {', '.join(screens)}.")
     return screens[name] if name else QApplication.primaryScreen()
+
+
+def roomy_size(screen: QScreen) -> QSize:
+    """For a main window. It leaves room for the frame, whose size is unknown until the window is shown."""
+    return (screen.availableSize() - QSize(16, 48)).boundedTo(QSize(1440, 900))
 
 
 def measure_screen(screen: QScreen) -> Screen:

@@ -4,8 +4,9 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
-from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtCore import QBuffer, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QImageReader
 
 from lelantus.collection import Collection
@@ -30,13 +31,22 @@ class Thumbnail:
 Loader = Callable[[str], Thumbnail]
 
 
-def keyframe_loader(collection: Collection) -> Loader:
-    def load(shot_id: str) -> Thumbnail:
-        shot, image = collection.shot(shot_id), QImage.fromData(collection.keyframe_jpeg(shot_id))
-        title = shot.video.stem if shot.is_image else f"{clock_text(shot.start_s)}  {shot.video.stem}"
-        return Thumbnail(image, image.width() / max(image.height(), 1), title, collection.transcript(shot_id))
+def load_keyframe(collection: Collection, shot_id: str, box_px: QSize | None = None) -> Thumbnail:
+    """A JPEG that is shrunk to `box_px` as it is decoded takes half the time."""
+    shot, jpeg = collection.shot(shot_id), QBuffer()
+    jpeg.setData(collection.keyframe_jpeg(shot_id))
+    reader = QImageReader(jpeg, b"jpeg")
+    size = reader.size()
+    if box_px is not None:
+        reader.setScaledSize(size.scaled(box_px, Qt.AspectRatioMode.KeepAspectRatio))
+    title = shot.video.stem if shot.is_image else f"{clock_text(shot.start_s)}  {shot.video.stem}"
+    return Thumbnail(
+        reader.read(), size.width() / max(size.height(), 1), title, collection.transcript(shot_id)
+    )
 
-    return load
+
+def keyframe_loader(collection: Collection) -> Loader:
+    return partial(load_keyframe, collection)
 
 
 def load_image_file(path: str) -> Thumbnail:

@@ -171,3 +171,12 @@ def test_one_recording_is_analysed_but_keeps_no_decisions(scripted_study):
     with pytest.raises(UserError, match="Only a study"):
         findings.rename("topic:cats", "Felines")
     assert sorted(path.parent.iterdir()) == before
+
+
+def test_new_judgements_reach_the_annotations_without_a_new_analysis(scripted_study):
+    results = open_results(scripted_study.path)
+    best = results.analyse(download=False).annotations.iloc[0]
+    assert best["relevant"]
+    scripted_study.judged_path.parent.mkdir(exist_ok=True)
+    scripted_study.judged_path.write_text(f"{best['group'].removeprefix('topic:')} 0 {best['shot']} 0\n")
+    assert not results.latest_analysis().annotations.iloc[0]["relevant"]

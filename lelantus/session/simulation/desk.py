@@ -3,7 +3,7 @@
 from functools import cache, partial
 
 from lelantus.session.geometry import Grid, results_grid, sidebar_grid, window_regions
-from lelantus.session.panes import card_aspect, grid_pane, keyframe_aspect, text_panes
+from lelantus.session.panes import card_aspect, grid_pane, keyframe_aspect, picture_aspect, text_panes
 from lelantus.session.search_session import SearchSession
 from tracker.layouts import Layout, Pane, Placement, Rect, Tile
 from tracker.screen import Screen
@@ -19,6 +19,7 @@ class Desk:
         self.regions = window_regions(*size_px, session.task.text, len(session.task.examples))
         self._card_aspect = card_aspect(session.collection)
         self._aspect_of = cache(partial(keyframe_aspect, session.collection))
+        self._examples = [self._example_pane()] if session.task.examples else []
         self.results = self.paint()
 
     @property
@@ -44,9 +45,20 @@ class Desk:
             view.role,
             self._aspect_of,
         )
-        panes = (*text_panes(regions, session, session.subsession_text), basket, self.results)
+        panes = (
+            *text_panes(regions, session, session.subsession_text),
+            *self._examples,
+            basket,
+            self.results,
+        )
         session.painted(Layout(session.log.now_ms(), self.placement, panes))
         return self.results
+
+    def _example_pane(self) -> Pane:
+        region, files = self.regions["examples"], [str(path) for path in self._session.task.examples]
+        return grid_pane(
+            "examples", region, sidebar_grid(region, len(files)), 0, files, 0, "example", picture_aspect
+        )
 
     def clear(self) -> None:
         curtain = Pane("curtain", self.placement.window, details={"text": ""})

@@ -147,7 +147,7 @@ def _why_outdated(findings: "Findings") -> str:
     if findings.data_changed:
         return "Recordings, exclusions or corrections have changed since this analysis."
     if findings.stale:
-        return "Judgements have changed since this analysis. Its scores do not use the new ones yet."
+        return "Judgements have changed since this analysis. Its held-out scores do not use them yet."
     only = ", ".join([*request.participants, *request.topics, *request.conditions])
     return f"This analysis covers only {only}." if only else ""
 

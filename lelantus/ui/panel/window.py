@@ -16,6 +16,7 @@ from lelantus.ui.panel.filters import FilterBar
 from lelantus.ui.panel.state import PanelState
 from lelantus.ui.panel.view import EmptyState, PanelView
 from lelantus.ui.panel.watching import RecordingWatcher
+from lelantus.ui.screens import roomy_size
 from lelantus.ui.theme import colours, icon
 from lelantus.ui.widgets import Button, ElidedLabel, brand, column, frame, row, set_tip, tip
 
@@ -58,7 +59,7 @@ class PanelWindow(QWidget):
         self._stale: set[str] = set()
         self._build()
         self.setWindowTitle(f"{path.name} – Lelantus")
-        self.resize(QApplication.primaryScreen().availableSize().boundedTo(QSize(1440, 900)))
+        self.resize(roomy_size(QApplication.primaryScreen()))
         self.notice.say(f"Opening {path.name}", "", icon_name="folder")
         self._connect()
         self.watcher = RecordingWatcher(self.state, path / "recordings") if is_study(path) else None

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence, QScreen, QShortcut
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
 
@@ -21,7 +21,7 @@ from lelantus.session.task import Task
 from lelantus.ui.application import theme_button
 from lelantus.ui.background import when_done
 from lelantus.ui.ingesting import ask_for_media, ingest_with_progress
-from lelantus.ui.screens import TrackedScreen, measure_screen, window_positions_are_known
+from lelantus.ui.screens import TrackedScreen, measure_screen, roomy_size, window_positions_are_known
 from lelantus.ui.search.gaze_link import GazeLink
 from lelantus.ui.search.page import SearchPage
 from lelantus.ui.widgets import Button, column, confirm, label, show_problem
@@ -51,7 +51,7 @@ class SearchWindow(QWidget):
         self.page, self.banner = SearchPage(), label(look="alert", wrap=True)
         self.setLayout(column(self.page, self.banner, spacing=0))
         self.banner.hide()
-        self.resize(screen.availableSize().boundedTo(QSize(1440, 900)))
+        self.resize(roomy_size(screen))
         self.link = GazeLink(
             self, self.page, None if self._tracker.name == "mouse" else TrackedScreen(screen)
         )

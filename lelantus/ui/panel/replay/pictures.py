@@ -6,17 +6,16 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Protocol
 
-from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QImageReader, QPainter
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from lelantus.collection import Collection
 from lelantus.errors import EXPECTED_ERRORS, UserError
 from lelantus.results import Results
 from lelantus.study.files import drafting
 from lelantus.ui.search.layout_painter import set_font
 from lelantus.ui.theme import colours
-from lelantus.ui.thumbnails import Thumbnail, keyframe_loader
+from lelantus.ui.thumbnails import Thumbnail, keyframe_loader, load_keyframe
 from lelantus.ui.widgets import clock_text, show_problem
 
 CAPTION_PX = 52
@@ -37,25 +36,14 @@ def keyframes_of(results: Results) -> Keyframes:
     def load(shot: str, /, box_px: QSize | None = None) -> Thumbnail:
         try:
             if collection is not None:
-                return _fitted(collection, shot, box_px) if box_px else keyframe_loader(collection)(shot)
+                return (
+                    load_keyframe(collection, shot, box_px) if box_px else keyframe_loader(collection)(shot)
+                )
         except (*EXPECTED_ERRORS, KeyError):
             pass
         return Thumbnail(QImage(), title=shot_title(*places[shot]) if shot in places else "No picture")
 
     return load
-
-
-def _fitted(collection: Collection, shot_id: str, box_px: QSize) -> Thumbnail:
-    """A JPEG that is shrunk as it is decoded takes half the time."""
-    shot, jpeg = collection.shot(shot_id), QBuffer()
-    jpeg.setData(collection.keyframe_jpeg(shot_id))
-    reader = QImageReader(jpeg, b"jpeg")
-    size = reader.size()
-    reader.setScaledSize(size.scaled(box_px, Qt.AspectRatioMode.KeepAspectRatio))
-    title = shot.video.stem if shot.is_image else f"{clock_text(shot.start_s)}  {shot.video.stem}"
-    return Thumbnail(
-        reader.read(), size.width() / max(size.height(), 1), title, collection.transcript(shot_id)
-    )
 
 
 def shot_title(video_file: str, start_s: float) -> str:
