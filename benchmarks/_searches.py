@@ -1,5 +1,7 @@
 """Simulated study tables with known topics, for timing and for tests. No evidence about people."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -26,7 +28,7 @@ def simulated_study(
     topics = list(QUERIES)
     relevant_to = rng.choice(len(topics) + 1, n_shots, p=[0.04] * 4 + [0.84])
     results: dict[str, np.ndarray] = {}
-    subsessions, views = [], []
+    subsessions, views = list[Any](), list[Any]()
     for participant in range(participants):
         start_ms = 0.0
         for topic in rng.permutation(len(topics)):

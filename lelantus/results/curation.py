@@ -104,7 +104,7 @@ def named_group(naming: Naming, clusters: Clusters) -> str | None:
 
 def verdicts_by_annotation(decisions: Sequence[Verdicts], clusters: Clusters) -> dict[tuple[str, str], bool]:
     """By group and shot. Where two speak of the same, the later decides."""
-    verdicts = {}
+    verdicts: dict[tuple[str, str], bool] = {}
     for decision in decisions:
         groups = {accepted: groups_of(decision.topic, clusters, accepted) for accepted in (True, False)}
         for shot, accepted in decision.accepted.items():

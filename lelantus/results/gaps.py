@@ -21,7 +21,7 @@ class Gap(NamedTuple):
 
 def find_gaps(placed: Sequence[tuple[int, Event]], runs: Sequence[Run]) -> list[Gap]:
     """`placed` has each event with its trial. Gaps of different reasons may overlap."""
-    gaps = []
+    gaps: list[Gap] = []
     for run, following in zip(runs, [*runs[1:], None], strict=False):
         own = [(row, event) for row, event in placed if event.run == run.number]
         gaps += _within(own, run.end_ms)

@@ -73,8 +73,8 @@ def _copy_settings(study: Study, folder: Path) -> None:
             _copy(file, study.path, folder)
     values = protocol.model_dump() | {"collection": COLLECTION_FOLDER, "backup_folder": None}
     if protocol.qrels:
-        values["qrels"] = f"judgements{Path(protocol.qrels).suffix}"
-        shutil.copyfile(locate(study.path, protocol.qrels), folder / values["qrels"])
+        name = values["qrels"] = f"judgements{Path(protocol.qrels).suffix}"
+        shutil.copyfile(locate(study.path, protocol.qrels), folder / name)
     write_protocol(folder / study.file.name, Protocol.model_validate(values))
 
 

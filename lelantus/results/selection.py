@@ -54,7 +54,7 @@ class Selection:
         if self.kind or (proper["data_kind"] == "real").any():
             return self.kind or "real"
         candidates = (proper[~proper["excluded"]], proper, theirs)
-        kinds = next((table["data_kind"].tolist() for table in candidates if len(table)), [])
+        kinds: list[str] = next((table["data_kind"].tolist() for table in candidates if len(table)), [])
         return max(KINDS, key=kinds.count)
 
     def counts(self, trials: pd.DataFrame) -> pd.Series:

@@ -30,7 +30,8 @@ def visible_tiles(layouts: Sequence[Layout]) -> Visible:
     """The same as `Layout.visible_tiles` gives for each."""
     tile_rows: dict[tuple[str, Tile], int] = {}
     members: dict[int, NDArray[np.intp]] = {}
-    uses, used_members, covered = [], [np.empty(0, np.intp)], {}
+    uses: list[tuple[float, ...]] = []
+    used_members, covered = [np.empty(0, np.intp)], {}
     clips = cache(_clips)
     for index, layout in enumerate(layouts):
         shape = tuple((pane.rect, bool(pane.tiles)) for pane in layout.panes)

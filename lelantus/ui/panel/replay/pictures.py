@@ -15,7 +15,7 @@ from lelantus.results import Results
 from lelantus.study.files import drafting
 from lelantus.ui.search.layout_painter import set_font
 from lelantus.ui.theme import colours
-from lelantus.ui.thumbnails import Thumbnail, keyframe_loader, load_keyframe
+from lelantus.ui.thumbnails import Thumbnail, load_keyframe
 from lelantus.ui.widgets import clock_text, show_problem
 
 CAPTION_PX = 52
@@ -36,9 +36,7 @@ def keyframes_of(results: Results) -> Keyframes:
     def load(shot: str, /, box_px: QSize | None = None) -> Thumbnail:
         try:
             if collection is not None:
-                return (
-                    load_keyframe(collection, shot, box_px) if box_px else keyframe_loader(collection)(shot)
-                )
+                return load_keyframe(collection, shot, box_px)
         except (*EXPECTED_ERRORS, KeyError):
             pass
         return Thumbnail(QImage(), title=shot_title(*places[shot]) if shot in places else "No picture")
