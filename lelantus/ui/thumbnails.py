@@ -102,6 +102,10 @@ class Thumbnails(QObject):
             self._deliver(name, box_px, thumbnail)
 
     def _store(self, name: str, box_px: QSize, thumbnail: Thumbnail | None) -> None:
+        if thumbnail is None and name in self._wanted:
+            # It was given up, and wanted again before that became known here.
+            _loaders.submit(self._load, name, box_px)
+            return
         self._loading.discard(name)
         if thumbnail:
             self._drop(name)
