@@ -5,6 +5,7 @@ import json
 import os
 import zipfile
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
@@ -103,7 +104,8 @@ def derive_all(
     recordings: Sequence[Recording], correction: Correction, cache: Cache | None, progress: Progress
 ) -> list[Derived | str]:
     """For each recording, its tables or why it has none."""
-    found: list[Any] = [cache.load(recording, correction) if cache else None for recording in recordings]
+    with ThreadPoolExecutor(MAX_WORKERS) as readers:
+        found: list[Any] = list(readers.map(lambda each: cache and cache.load(each, correction), recordings))
     missing = [index for index, derived in enumerate(found) if derived is None]
     if not missing:
         return found

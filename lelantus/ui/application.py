@@ -1,5 +1,6 @@
 """The QApplication, its preferences, and its windows' lifetimes."""
 
+import gc
 import os
 import signal
 import sys
@@ -29,6 +30,8 @@ def application() -> QApplication:
     if not QApplication.instance():
         qInstallMessageHandler(_report_qt_message)
         QApplication(["lelantus"])
+        # By default Python walks every library's objects several times a second while a study loads.
+        gc.set_threshold(50_000, 20, 20)
     app = cast(QApplication, QApplication.instance())
     app.setApplicationName("Lelantus")
     app.setStyle("Fusion")

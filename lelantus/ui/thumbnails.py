@@ -1,12 +1,14 @@
 """Keyframes and their captions, read and scaled off the UI thread."""
 
+import io
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QBuffer, QObject, QSize, Qt, Signal
+from PIL import Image
+from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QImageReader
 
 from lelantus.collection import Collection
@@ -32,16 +34,21 @@ Loader = Callable[[str], Thumbnail]
 
 
 def load_keyframe(collection: Collection, shot_id: str, box_px: QSize | None = None) -> Thumbnail:
-    """A JPEG that is shrunk to `box_px` as it is decoded takes half the time."""
-    shot, jpeg = collection.shot(shot_id), QBuffer()
-    jpeg.setData(collection.keyframe_jpeg(shot_id))
-    reader = QImageReader(jpeg, b"jpeg")
-    size = reader.size()
-    if box_px is not None:
-        reader.setScaledSize(size.scaled(box_px, Qt.AspectRatioMode.KeepAspectRatio))
+    """A JPEG that is shrunk towards `box_px` as it is decoded takes half the time.
+
+    Not by QImageReader: on a QBuffer it calls back into Python, and on a thread that can hang the window.
+    """
+    shot = collection.shot(shot_id)
+    with Image.open(io.BytesIO(collection.keyframe_jpeg(shot_id))) as jpeg:
+        aspect = jpeg.width / jpeg.height
+        if box_px is not None:
+            size = QSize(*jpeg.size).scaled(box_px, Qt.AspectRatioMode.KeepAspectRatio)
+            jpeg.draft("RGB", (max(size.width(), 1), max(size.height(), 1)))
+        pixels = jpeg.convert("RGB").tobytes()
+        image = QImage(pixels, jpeg.width, jpeg.height, 3 * jpeg.width, QImage.Format.Format_RGB888)
     title = shot.video.stem if shot.is_image else f"{clock_text(shot.start_s)}  {shot.video.stem}"
     return Thumbnail(
-        reader.read(), size.width() / max(size.height(), 1), title, collection.transcript(shot_id)
+        image.convertToFormat(QImage.Format.Format_RGB32), aspect, title, collection.transcript(shot_id)
     )
 
 

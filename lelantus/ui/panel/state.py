@@ -197,7 +197,8 @@ class PanelState(QObject):
         self.snapshot, self._selection = snapshot, snapshot.results.selection
         self.changed.emit()
         if snapshot.analysis_pending:
-            self.update()
+            # Behind the first view's own work, which loading the analysis would slow down.
+            self.compute(self, lambda: None, lambda _: self.update(), key="analysis")
 
     def _count(self, change: int) -> None:
         was_busy, self._pending = self.busy, self._pending + change

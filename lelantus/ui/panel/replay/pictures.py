@@ -23,7 +23,7 @@ CAPTION_PX = 52
 
 class Keyframes(Protocol):
     def __call__(self, shot: str, /, box_px: QSize | None = None) -> Thumbnail:
-        """Whole, or fitted into a box."""
+        """Whole, or just large enough to fill a box."""
 
 
 def keyframes_of(results: Results) -> Keyframes:
