@@ -7,6 +7,8 @@ from hypothesis import settings
 from benchmarks._common import DATA
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Only the tests of the models pay for them.
+os.environ.setdefault("LELANTUS_ANALYSERS", "none")
 if (DATA / "nltk_data").exists():
     os.environ.setdefault("NLTK_DATA", str(DATA / "nltk_data"))
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from lelantus.collection.media import Cue
-from lelantus.collection.schema import POSTING
+from lelantus.collection.schema import POSTING, TEXT_KINDS
 from lelantus.collection.words import stems, tokens
 
 PASSAGE_GAP = 16
@@ -28,18 +28,18 @@ class Segment:
     def __init__(self, position: int) -> None:
         self.position = position
         self._words: list[str] = []
-        self._entries: list[tuple[int, int, float, float]] = []
+        self._entries: list[tuple[int, int, float, float, int]] = []
 
-    def add_passages(self, row: int, passages: Sequence[list[str]], weight: float) -> None:
+    def add_passages(self, kind: str, row: int, passages: Sequence[list[str]], weight: float) -> None:
         """Separate pieces of text that describe one shot as a whole."""
         weight /= _length_factor(sum(map(len, passages)))
         for words in passages:
             for word in words:
-                self._add(word, row, weight, math.nan)
+                self._add(kind, word, row, weight, math.nan)
             self.position += PASSAGE_GAP
 
     def add_speech(
-        self, cues: Iterable[Cue], first_row: int, starts_s: Sequence[float], end_s: float
+        self, kind: str, cues: Iterable[Cue], first_row: int, starts_s: Sequence[float], end_s: float
     ) -> None:
         """A cue's words are spread evenly over its time, and each goes to the shot that it falls in."""
         spoken = []
@@ -58,7 +58,7 @@ class Segment:
         lengths = Counter(shot for _, shot, _, _ in spoken)
         for word, shot, moment_s, after_pause in spoken:
             self.position += PASSAGE_GAP * after_pause
-            self._add(word, first_row + shot, 1 / _length_factor(lengths[shot]), moment_s)
+            self._add(kind, word, first_row + shot, 1 / _length_factor(lengths[shot]), moment_s)
         self.position += PASSAGE_GAP
 
     def __len__(self) -> int:
@@ -72,9 +72,9 @@ class Segment:
         entries = np.array(self._entries, dtype=POSTING)
         return ((term, entries[indices[term]].tobytes()) for term in sorted(indices))
 
-    def _add(self, word: str, row: int, weight: float, moment_s: float) -> None:
+    def _add(self, kind: str, word: str, row: int, weight: float, moment_s: float) -> None:
         self._words.append(word)
-        self._entries.append((self.position, row, weight, moment_s))
+        self._entries.append((self.position, row, weight, moment_s, TEXT_KINDS.index(kind)))
         self.position += 1
 
 

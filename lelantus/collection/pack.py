@@ -15,7 +15,17 @@ from lelantus.collection.reader import Collection
 from lelantus.collection.schema import DATABASE_NAME, FORMAT, feature_file
 from lelantus.errors import UserError
 
-TABLES = ("revisions", "videos", "files", "shots", "feature_sets", "texts", "postings")
+TABLES = (
+    "revisions",
+    "videos",
+    "files",
+    "shots",
+    "feature_sets",
+    "texts",
+    "postings",
+    "documents",
+    "aliases",
+)
 
 
 def pack(collection: Collection, destination: Path, shot_ids: Iterable[str] | None = None) -> None:

@@ -16,6 +16,8 @@ from lelantus.collection.schema import (
     DATABASE_NAME,
     FORMAT,
     POSTING,
+    SPOKEN_KINDS,
+    TEXT_KINDS,
     connect_read_only,
     feature_file,
     require_collection,
@@ -111,17 +113,12 @@ class Collection:
         return self._ids_in(range(max(row - radius, first_row), min(row + radius + 1, end_row)))
 
     def transcript(self, shot_id: str) -> str:
-        """What is spoken in the shot, from the first subtitles that cover it; else its captions."""
-        video, start_s, end_s = self._look_up("video, start_s, end_s", [shot_id])[0]
-        texts = self._query(
-            f"SELECT kind, content FROM texts WHERE video = :video AND {_VISIBLE} "
-            "ORDER BY length(source), source",
-            {"video": video, "revision": self.snapshot().revision},
-        )
-        for cues in (json.loads(content) for kind, content in texts if kind == "speech"):
-            if spoken := [text for first_s, last_s, text in cues if first_s < end_s and last_s > start_s]:
-                return " ".join(spoken)
-        return "\n".join(line for kind, content in texts if kind == "caption" for line in json.loads(content))
+        """What is spoken in the shot, from the first subtitles or speech that cover it; else its captions."""
+        (texts,) = self.texts(self.rows([shot_id]), self.snapshot())
+        for kind in (*SPOKEN_KINDS, "caption"):
+            if found := [text for (its_kind, _), text in texts.items() if its_kind == kind]:
+                return "\n".join(found) if kind == "caption" else found[0]
+        return ""
 
     def keyframe_jpeg(self, shot_id: str) -> bytes:
         # A partial pack holds one stand-in picture, at row -1, for the keyframes that it left out.
@@ -129,13 +126,27 @@ class Collection:
         return self._query(query, self.rows([shot_id]))[0][0]
 
     def resolve(self, name: str) -> list[str]:
-        """The shots that a shot id, or a file's name or path, stands for. Empty if it is unknown."""
+        """The shots that a shot id or alias, or a file's name or path, stands for. Empty if it is unknown."""
         if name.strip() in self:
             return [name.strip()]
+        query = "SELECT row FROM aliases WHERE alias = ? AND row < ?"
+        if aliased := self._query(query, [name.strip().lower(), len(self)]):
+            return self.ids_at(aliased[0])
         with self._connection() as database:
             match = find_video(database, name, len(self))
         query = "SELECT first_row, end_row FROM videos WHERE video = ?"
         return self._ids_in(range(*self._query(query, [match.video])[0])) if match else []
+
+    def aliases(self, shot_ids: Iterable[str]) -> list[str | None]:
+        """Each shot's name in the master shot reference, if it has one."""
+        found = self._look_up("(SELECT min(alias) FROM aliases WHERE aliases.row = shots.row)", shot_ids)
+        return [alias for (alias,) in found]
+
+    def document(self, name: str, snapshot: Snapshot) -> bytes | None:
+        query = (
+            "SELECT content FROM documents WHERE name = ? AND revision <= ? ORDER BY revision DESC LIMIT 1"
+        )
+        return (self._query(query, [name, snapshot.revision]) or [[None]])[0][0]
 
     # For rankers. A row numbers a shot within this collection only: store ids, never rows.
 
@@ -148,6 +159,47 @@ class Collection:
     def video_spans(self, rows: Iterable[int]) -> np.ndarray:
         """For each row, the first row of its video and the row after the last."""
         return np.array(self._at_rows("first_row, end_row", rows), dtype=np.int64).reshape(-1, 2)
+
+    def videos(self, first_row: int = 0) -> list[tuple[int, range]]:
+        """The number and rows of each video that has shots from this row on."""
+        query = (
+            "SELECT video, first_row, end_row FROM videos WHERE end_row > ? AND first_row < ? ORDER BY video"
+        )
+        return [(video, range(*rows)) for video, *rows in self._query(query, [first_row, len(self)])]
+
+    def texts(self, rows: Iterable[int], snapshot: Snapshot) -> list[dict[tuple[str, str], str]]:
+        """For each row, its text by kind and source. Published annotations are not among them."""
+        query = (
+            f"SELECT kind, source, content FROM texts WHERE video = :video AND {_VISIBLE} "
+            "ORDER BY length(source), source"
+        )
+        of_video: dict[int, list[Any]] = {}
+        found = []
+        for video, index, start_s, end_s in self._at_rows("video, row - first_row, start_s, end_s", rows):
+            if video not in of_video:
+                stored = self._query(query, {"video": video, "revision": snapshot.revision})
+                of_video[video] = [(kind, source, json.loads(content)) for kind, source, content in stored]
+            texts = {}
+            for kind, source, content in of_video[video]:
+                if kind in SPOKEN_KINDS:
+                    text = " ".join(
+                        text for from_s, to_s, text in content if from_s < end_s and to_s > start_s
+                    )
+                else:
+                    text = "\n".join(content[index] if kind == "screen" else content)
+                if text:
+                    texts[kind, source] = text
+            found.append(texts)
+        return found
+
+    def feature_model(self, name: str, snapshot: Snapshot) -> str:
+        """What made the feature set."""
+        query = "SELECT model FROM feature_sets WHERE name = ? AND version = ?"
+        return self._query(query, [name, snapshot.features[name].version])[0][0]
+
+    def features_at(self, name: str, snapshot: Snapshot, rows: Sequence[int] | np.ndarray) -> np.ndarray:
+        """A few rows of a feature set, all of which its step must have reached."""
+        return self.features(name, snapshot)[np.asarray(rows, dtype=np.int64)]
 
     def features(self, name: str, snapshot: Snapshot) -> np.ndarray:
         """A feature set, memory-mapped: a row for each shot that its step has reached."""
@@ -162,8 +214,10 @@ class Collection:
             mapped = self._matrices[name] = pin, np.memmap(file, dtype, "r", shape=(pin.rows, width))
         return mapped[1]
 
-    def postings(self, terms: Iterable[str], snapshot: Snapshot) -> dict[str, np.ndarray]:
-        """Each term's occurrences that the snapshot shows, in order of position."""
+    def postings(
+        self, terms: Iterable[str], snapshot: Snapshot, kinds: Sequence[str] = TEXT_KINDS
+    ) -> dict[str, np.ndarray]:
+        """Each term's occurrences in these kinds of text that the snapshot shows, in order of position."""
         hidden = self._query(
             "SELECT first_position, end_position FROM texts "
             "WHERE retired <= :revision AND +video IS NOT NULL "
@@ -179,13 +233,15 @@ class Collection:
             entries = np.frombuffer(b"".join(blob for (blob,) in blobs), POSTING)
             if hidden:
                 entries = entries[np.searchsorted(edges, entries["position"], "right") % 2 == 0]
+            if set(kinds) != set(TEXT_KINDS):
+                entries = entries[np.isin(TEXT_KINDS, kinds)[entries["kind"]]]
             found[term] = entries
         return found
 
     def has_text(self) -> bool:
         """Whether there is more to search than file names."""
         snapshot = self.snapshot()
-        query = f"SELECT 1 FROM texts WHERE kind IN ('speech', 'caption') AND {_VISIBLE} LIMIT 1"
+        query = f"SELECT 1 FROM texts WHERE (kind < 'name' OR kind > 'name') AND video IS NOT NULL AND {_VISIBLE} LIMIT 1"
         return bool(snapshot.annotations or self._query(query, {"revision": snapshot.revision}))
 
     def _check(self, snapshot: Snapshot) -> None:

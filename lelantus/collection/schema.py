@@ -39,11 +39,21 @@ FORMAT = DatabaseFormat(
     CREATE INDEX texts_by_kind ON texts (kind);
     CREATE INDEX retired_texts ON texts (retired) WHERE retired IS NOT NULL;
     CREATE TABLE postings (term TEXT NOT NULL, revision INTEGER NOT NULL, entries BLOB NOT NULL,
-        UNIQUE (term, revision))
+        UNIQUE (term, revision));
+    CREATE TABLE documents (name TEXT NOT NULL, revision INTEGER NOT NULL, content BLOB,
+        PRIMARY KEY (name, revision));
+    CREATE TABLE aliases (alias TEXT PRIMARY KEY, row INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE INDEX aliases_by_row ON aliases (row)
     """,
 )
 
-POSTING = np.dtype([("position", "<i8"), ("row", "<i4"), ("weight", "<f4"), ("moment_s", "<f4")])
+TEXT_KINDS = ("name", "caption", "annotation", "subtitles", "speech", "translation", "screen")
+"""Speech is recognised in its own language, translation is its English, and screen is text in the picture."""
+SPOKEN_KINDS = ("subtitles", "speech", "translation")
+
+POSTING = np.dtype(
+    [("position", "<i8"), ("row", "<i4"), ("weight", "<f4"), ("moment_s", "<f4"), ("kind", "<u4")]
+)
 """One occurrence of a term. Positions run through all the collection's text, and are never used again."""
 
 

@@ -121,8 +121,7 @@ class Writer:
 
     def feature_rows(self, name: str, model: str) -> int:
         """How many shots a step has committed with this model, which is where it resumes."""
-        query = "SELECT rows FROM feature_sets WHERE name = ? AND model = ?"
-        return (self.database.execute(query, [name, model]).fetchone() or [0])[0]
+        return self._feature_set(name, model)[1]
 
     def append_features(self, name: str, model: str, rows: np.ndarray) -> None:
         """Describe the next shots. Another model starts another version of the set."""
@@ -130,17 +129,36 @@ class Writer:
             self.database.execute("BEGIN")
         self._features.setdefault((name, model), []).append(rows)
 
-    def set_speech(self, video: int, source: str, cues: Sequence[Cue]) -> bool:
-        """Replace the video's subtitles from one source. True if they changed."""
-        if not self._retire_unless_same(video, "speech", source, cues):
+    def set_document(self, name: str, content: bytes | None) -> None:
+        """Store settings or a learnt model, or remove it with None. Snapshots keep what they pinned."""
+        self.database.execute(
+            "INSERT OR REPLACE INTO documents VALUES (?, ?, ?)", [name, self.revision, content]
+        )
+
+    def add_aliases(self, rows: dict[str, int]) -> None:
+        """Further names for shots, such as those of a master shot reference."""
+        self.database.executemany("INSERT INTO aliases VALUES (?, ?)", rows.items())
+
+    def set_speech(self, video: int, source: str, cues: Sequence[Cue], kind: str = "subtitles") -> bool:
+        """Replace the video's timed text from one source. True if it changed."""
+        if not self._retire_unless_same(video, kind, source, cues):
             return False
         rows = self._rows_of(video)
         query = "SELECT start_s, end_s FROM shots WHERE row >= ? AND row < ? ORDER BY row"
         times_s = self.database.execute(query, [rows.start, rows.stop]).fetchall()
         first_position = self._segment.position
-        self._segment.add_speech(cues, rows.start, [start_s for start_s, _ in times_s], times_s[-1][1])
-        self._add_text(video, "speech", source, cues, first_position)
+        self._segment.add_speech(kind, cues, rows.start, [start_s for start_s, _ in times_s], times_s[-1][1])
+        self._add_text(video, kind, source, cues, first_position)
         return True
+
+    def set_screen_text(self, video: int, source: str, shot_lines: Sequence[list[str]]) -> None:
+        """Replace what is written in the picture: the lines of each of the video's shots, in order."""
+        content = shot_lines if any(shot_lines) else []
+        if self._retire_unless_same(video, "screen", source, content):
+            first_position = self._segment.position
+            for row, lines in zip(self._rows_of(video), shot_lines, strict=True):
+                self._segment.add_passages("screen", row, [tokens(line) for line in lines], 1)
+            self._add_text(video, "screen", source, content, first_position)
 
     def set_description(
         self, video: int, kind: str, source: str, lines: list[str], weight: float = 1
@@ -151,7 +169,7 @@ class Writer:
         first_position = self._segment.position
         passages = [tokens(line) for line in lines]
         for row in self._rows_of(video):
-            self._segment.add_passages(row, passages, weight)
+            self._segment.add_passages(kind, row, passages, weight)
         self._add_text(video, kind, source, lines, first_position)
         return True
 
@@ -163,7 +181,7 @@ class Writer:
             found = self.database.execute("SELECT row FROM shots WHERE id = ?", [shot_id]).fetchone()
             if found is None:
                 raise UserError(f"{self.path} has no shot {shot_id}. Publish to the collection that has it.")
-            self._segment.add_passages(found[0], [tokens(text)], weight)
+            self._segment.add_passages("annotation", found[0], [tokens(text)], weight)
         self._add_text(None, "annotation", source, annotations, first_position)
 
     def _begin(self) -> None:
@@ -196,14 +214,15 @@ class Writer:
                 [video, kind, source, first, self._segment.position, self.revision, _to_json(content)],
             )
 
+    def _feature_set(self, name: str, model: str) -> tuple[int, int]:
+        """The version that this model writes to, and its rows so far."""
+        query = "SELECT version, model, rows FROM feature_sets WHERE name = ? ORDER BY version DESC LIMIT 1"
+        version, its_model, rows = self.database.execute(query, [name]).fetchone() or (0, None, 0)
+        return (version, rows) if its_model == model else (version + 1, 0)
+
     def _write_features(self, name: str, model: str, matrix: np.ndarray) -> None:
         """The rows reach the disk before the database counts them. What a kill left behind is overwritten."""
-        query = "SELECT version, rows FROM feature_sets WHERE name = ? AND model = ?"
-        next_query = "SELECT count(*) + 1, 0 FROM feature_sets WHERE name = ?"
-        version, rows = (
-            self.database.execute(query, [name, model]).fetchone()
-            or self.database.execute(next_query, [name]).fetchone()
-        )
+        version, rows = self._feature_set(name, model)
         path = feature_file(self.path, name, version)
         path.parent.mkdir(exist_ok=True)
         path.touch()

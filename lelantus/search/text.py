@@ -1,10 +1,11 @@
 """Text search: BM25F (Robertson and Zaragoza, 2009) over speech, captions, names and annotations."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from lelantus.collection import Collection
+from lelantus.collection.schema import TEXT_KINDS
 from lelantus.search.query import Phrase, Query
 from lelantus.search.ranking import Ranking, best_rows
 
@@ -14,11 +15,13 @@ NEIGHBOUR_DECAY = 0.4
 NEIGHBOUR_RADIUS = 2
 
 
-def rank_text(collection: Collection, query: Query, limit: int) -> Ranking:
+def rank_text(collection: Collection, query: Query, limit: int, kinds: Sequence[str] = TEXT_KINDS) -> Ranking:
     """A score is BM25 scaled to below 1, plus 1 if the words occur in order, plus 1 more if side by side."""
     snapshot = collection.snapshot()
     units = query.required + query.optional
-    postings = collection.postings([*query.terms, *(term for unit in units for term in unit)], snapshot)
+    postings = collection.postings(
+        [*query.terms, *(term for unit in units for term in unit)], snapshot, kinds
+    )
     matches = [_find(postings, unit) for unit in units]
     in_order = []
     if len(units) > 1 or len(query.terms) > len(units[0]):

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from lelantus.collection import Collection, Snapshot
+
 # Median distances between unrelated photos. They are fixed, so that a score never depends on what else
 # the collection holds. docs/methods/search.md says how they and the threshold were fitted.
 TYPICAL_L1 = {
@@ -35,3 +37,13 @@ def near_duplicate_vectors(descriptors: Mapping[str, np.ndarray]) -> np.ndarray:
     """Scaled so that unrelated photos lie about 1 apart."""
     parts = [descriptors[name] / typical for name, typical in TYPICAL_L2.items()]
     return (np.hstack(parts) / np.sqrt(len(parts))).astype(np.float32)
+
+
+def nearest_by_descriptors(
+    collection: Collection, snapshot: Snapshot, example: Mapping[str, np.ndarray], count: int
+) -> np.ndarray:
+    """Candidate rows, in order, among which are the `count` most similar to the example."""
+    if snapshot.shots <= count:
+        return np.arange(snapshot.shots)
+    scores = similarities(example, {name: collection.features(name, snapshot) for name in TYPICAL_L1})
+    return np.sort(np.argpartition(-scores, count)[:count])
