@@ -7,6 +7,7 @@ import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
@@ -24,6 +25,25 @@ _OFFLINE_FIX = "Run `lelantus models fetch DIR` on a connected machine, and set 
 
 class MissingResource(AnalysisError):
     """A model or WordNet is not on this machine, and could not be downloaded."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """A model on the hub, the environment variable that names another, and the files that it needs."""
+
+    default: str
+    setting: str
+    files: tuple[str, ...]
+    """The smallest first: asking for it tells whether the hub can be reached."""
+
+    def name(self, recorded: str | None = None) -> str:
+        """The setting; else the model that the work was begun with; else the default."""
+        name = os.environ.get(self.setting)
+        return str(Path(name).resolve()) if name and Path(name).is_dir() else name or recorded or self.default
+
+    def folder(self, name: str | None = None, *, download: bool = True) -> Path:
+        first = model_files(name or self.name(), self.files, download=download)[0]
+        return first.parents[self.files[0].count("/")]
 
 
 def cache_folder() -> Path:
