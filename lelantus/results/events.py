@@ -16,7 +16,7 @@ from lelantus.session.recording import Event, Recording
 from lelantus.session.timeline import Trial
 from tracker.quality import Validation
 
-_IN_OWN_TABLES = {"results": "shots", "validation": "result", "answers": "answers"}
+_IN_OWN_TABLES = {"results": "shots", "image": "jpeg", "validation": "result", "answers": "answers"}
 
 
 def event_tables(

@@ -14,6 +14,8 @@ SCROLLBAR_PX = 12
 CARD_PADDING_PX = 4
 FOOTER_PX = 30
 TRANSCRIPT_PX = 72
+TOOLS_PX = 48
+SUGGESTIONS_PX = 160
 
 
 @dataclass(frozen=True)
@@ -91,8 +93,15 @@ def fit(box: Rect, aspect: float) -> Rect:
     return Rect(box.x + (box.width - width) // 2, box.y + (box.height - height) // 2, width, height)
 
 
-def window_regions(width_px: int, height_px: int, topic_text: str, example_count: int) -> dict[str, Rect]:
-    """The parts of the window by name, from back to front."""
+def window_regions(
+    width_px: int,
+    height_px: int,
+    topic_text: str,
+    example_count: int,
+    with_tools: bool = False,
+    with_suggestions: bool = False,
+) -> dict[str, Rect]:
+    """The parts of the window by name, from back to front. Each has its room from the start, so none moves."""
     inner_px = SIDEBAR_PX - 2 * MARGIN_PX
     topic_lines = min(10, math.ceil(len(topic_text) / 27))
     search = Rect(MARGIN_PX, TOOLBAR_PX, inner_px, 40)
@@ -101,6 +110,8 @@ def window_regions(width_px: int, height_px: int, topic_text: str, example_count
     basket_heading = Rect(MARGIN_PX, examples.bottom + 8, inner_px, 36)
     basket_px = max(0, height_px - basket_heading.bottom - MARGIN_PX)
     main_px = width_px - SIDEBAR_PX
+    tools = Rect(SIDEBAR_PX, TOOLBAR_PX, main_px, with_tools * TOOLS_PX)
+    suggestions = Rect(SIDEBAR_PX, tools.bottom, main_px, with_suggestions * SUGGESTIONS_PX)
     return {
         "sidebar": Rect(0, 0, SIDEBAR_PX, height_px),
         "search": search,
@@ -109,7 +120,9 @@ def window_regions(width_px: int, height_px: int, topic_text: str, example_count
         "basket_heading": basket_heading,
         "basket": Rect(MARGIN_PX, basket_heading.bottom, inner_px, basket_px),
         "toolbar": Rect(SIDEBAR_PX, 0, main_px, TOOLBAR_PX),
-        "results": Rect(SIDEBAR_PX, TOOLBAR_PX, main_px, height_px - TOOLBAR_PX),
+        "tools": tools,
+        "suggestions": suggestions,
+        "results": Rect(SIDEBAR_PX, suggestions.bottom, main_px, height_px - suggestions.bottom),
     }
 
 

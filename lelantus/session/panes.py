@@ -8,8 +8,9 @@ from dataclasses import astuple
 from PIL import Image
 
 from lelantus.collection import Collection
-from lelantus.session.geometry import Grid
+from lelantus.session.geometry import Grid, window_regions
 from lelantus.session.search_session import SearchSession
+from lelantus.session.task import Task
 from tracker.layouts import Pane, Rect, Tile
 
 SAMPLED_KEYFRAMES = 15
@@ -32,6 +33,13 @@ def card_aspect(collection: Collection) -> float:
     return min(max(statistics.median(aspects), 1.0), 16 / 9)
 
 
+def task_regions(width_px: int, height_px: int, task: Task) -> dict[str, Rect]:
+    features = task.features
+    return window_regions(
+        width_px, height_px, task.text, len(task.examples), features.has_tools, features.gaze_strip
+    )
+
+
 def text_panes(regions: dict[str, Rect], session: SearchSession, typed: str) -> list[Pane]:
     """The parts of the window that hold no pictures, each with what it says."""
     texts = {
@@ -40,8 +48,13 @@ def text_panes(regions: dict[str, Rect], session: SearchSession, typed: str) -> 
         "topic": session.task.text,
         "basket_heading": f"Basket ({len(session.saved_basket())})",
         "toolbar": session.view.heading,
+        "tools": "  ·  ".join(session.refinement.phrases()),
     }
-    return [Pane(name, regions[name], details={"text": text}) for name, text in texts.items()]
+    return [
+        Pane(name, regions[name], details={"text": text})
+        for name, text in texts.items()
+        if regions[name].height
+    ]
 
 
 def grid_pane(

@@ -1,16 +1,45 @@
-"""The kinds of query, and the results that each gives."""
+"""The kinds of query, as they are asked, logged and read back."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
 
-from lelantus.collection import Collection
-from lelantus.search import Searcher
+from lelantus.search.request import Request
 
-QueryType = Literal["browse", "text", "similar", "video", "neighbours"]
-AUTONOMOUS_TYPES = ("browse", "text")
-"""These depend on no earlier result, so each starts a subsession."""
-NEIGHBOUR_RADIUS = 6
+QueryType = Literal[
+    "browse",
+    "text",
+    "similar",
+    "video",
+    "neighbours",
+    "image",
+    "face",
+    "best",
+    "automatic",
+    "feedback",
+    "refine",
+    "rapid",
+    "pages",
+]
+"""`refine` asks the query before it again, narrowed otherwise. `rapid` is an RSVP run, `pages` manual browsing."""
+AUTONOMOUS_TYPES = ("browse", "text", "image", "best", "automatic", "rapid")
+"""Each of these starts a subsession."""
+RAPID_TYPES = ("rapid", "pages")
+
+
+@dataclass(frozen=True)
+class Refinement:
+    """How results are narrowed and arranged. It holds from one query to the next."""
+
+    filters: tuple[str, ...] = ()
+    hide_seen: bool = False
+    group_by: Literal["video", "story"] | None = None
+
+    def phrases(self) -> list[str]:
+        grouping = [f"grouped by {self.group_by}"] if self.group_by else []
+        return [*self.filters, *["seen shots hidden"] * self.hide_seen, *grouping]
 
 
 @dataclass(frozen=True)
@@ -22,42 +51,66 @@ class Query:
     """The number of the autonomous query that this one follows from."""
     text: str = ""
     shot: str | None = None
+    heading: str = ""
+    evidence: Request | None = None
+    """What is looked for, before refinement. None where shots are listed and not ranked."""
+    refinement: Refinement = Refinement()
+    hidden: frozenset[str] = field(default=frozenset(), repr=False)
+    """The shots that count as seen, if those are hidden. The layouts hold them, so the log does not."""
+
+    def logged(self) -> dict[str, Any]:
+        data = {
+            "query": self.number,
+            "type": self.type,
+            "subsession": self.subsession,
+            "text": self.text,
+            "shot": self.shot,
+            "heading": self.heading,
+        }
+        if self.evidence is not None:
+            data["evidence"] = _logged_evidence(self.evidence)
+        return data | {name: value for name, value in asdict(self.refinement).items() if value}
+
+    @classmethod
+    def from_log(cls, data: Mapping[str, Any], images: Mapping[str, bytes]) -> "Query":
+        return cls(
+            *(data[name] for name in ("query", "type", "subsession", "text", "shot")),
+            data.get("heading", ""),
+            _read_evidence(data["evidence"], images) if "evidence" in data else None,
+            Refinement(tuple(data.get("filters", ())), data.get("hide_seen", False), data.get("group_by")),
+        )  # type: ignore[misc]
 
 
-@dataclass
-class View:
-    """A query's results, and the searcher's place in them, which back and forward return to."""
-
-    query: Query
-    shot_ids: Sequence[str]
-    heading: str
-    note: str = ""
-    """Why there is nothing to show."""
-    moments_s: Mapping[str, float] = field(default_factory=dict)
-    scroll_px: int = 0
-    current: int = 0
-
-    @property
-    def role(self) -> str:
-        return "neighbour" if self.query.type == "neighbours" else "result"
+def promoted(shot_ids: Sequence[str], start: int, shots: Sequence[str]) -> list[str]:
+    moved = set(shots)
+    return [*shot_ids[:start], *shots, *(shot for shot in shot_ids[start:] if shot not in moved)]
 
 
-def run_query(query: Query, collection: Collection, searcher: Searcher) -> View:
-    """Changes nothing, so a window can call it on another thread."""
-    if query.type == "text":
-        ranking = searcher.text(query.text)
-        quoted = query.text if set(query.text) & set('"“”„') else f"“{query.text}”"
-        return View(query, ranking.shot_ids, f"Results for {quoted}", ranking.note, ranking.moments_s)
-    if query.shot is None:
-        note = "This collection is empty. Add videos or images to it."
-        return View(query, collection.shot_ids(), "All shots", "" if len(collection) else note)
-    video_name = collection.shot(query.shot).video.name
-    if query.type == "similar":
-        ranking = searcher.similar(query.shot)
-        return View(query, ranking.shot_ids, f"Similar to a shot of {video_name}", ranking.note)
-    if query.type == "video":
-        shot_ids, heading = list(collection.video_shot_ids(query.shot)), f"All shots of {video_name}"
-    else:
-        shot_ids = list(collection.neighbour_ids(query.shot, NEIGHBOUR_RADIUS))
-        heading = f"Before and after, in {video_name}"
-    return View(query, shot_ids, heading, current=shot_ids.index(query.shot))
+def image_name(jpeg: bytes) -> str:
+    return f"{hashlib.sha256(jpeg).hexdigest()[:16]}.jpg"
+
+
+def _logged_evidence(evidence: Request) -> dict[str, Any]:
+    """An outside image is named here, and stored in an event of its own."""
+    blank = Request()
+    values = {each.name: getattr(evidence, each.name) for each in fields(Request)}
+    return {
+        name: {
+            "images": [
+                image_name(each) if isinstance(each, bytes) else str(each) for each in evidence.images
+            ],
+            "exclude": sorted(evidence.exclude),
+            "feedback": dict(evidence.feedback),
+        }.get(name, value)
+        for name, value in values.items()
+        if value != getattr(blank, name)
+    }
+
+
+def _read_evidence(data: Mapping[str, Any], images: Mapping[str, bytes]) -> Request:
+    values: dict[str, Any] = {
+        name: tuple(each) if isinstance(each, list) else each for name, each in data.items()
+    }
+    values["images"] = tuple(images.get(name) or Path(name) for name in data.get("images", ()))
+    values["exclude"] = frozenset(data.get("exclude", ()))
+    return Request(**values)

@@ -1,19 +1,23 @@
 """Trials, as a recording's events tell them. Resuming and analysis both read them here."""
 
+import base64
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from lelantus.session.queries import Query
+from lelantus.session.queries import Query, promoted
 from lelantus.session.recording import Event, Recording
+from tracker.layouts import Layout
 
 TIMELINE_EVENTS = (
     "trial_start",
     "trial_end",
     "pause",
     "resume",
+    "image",
     "query",
     "results",
+    "rerank",
     "navigate",
     "submit",
     "unsubmit",
@@ -47,6 +51,21 @@ class Trial:
     """Empty for browsing, which lists the whole collection."""
     basket: dict[str, Event] = field(default_factory=dict)
     """The submissions that stand, in their order."""
+    history: list[int] = field(default_factory=list)
+    """The queries that Back led through when it ended, and last the one on view."""
+    images: dict[str, bytes] = field(default_factory=dict)
+    """The outside images that were searched by, as JPEG, under the names that the queries give."""
+    layouts: list[Layout] = field(default_factory=list)
+    """Read only for resuming."""
+
+    @property
+    def maybes(self) -> set[str]:
+        return {shot for shot, event in self.basket.items() if event.data.get("maybe")}
+
+    @property
+    def ranked_basket(self) -> list[Event]:
+        """With the maybes after the rest."""
+        return sorted(self.basket.values(), key=lambda event: bool(event.data.get("maybe")))
 
     @property
     def used_ms(self) -> float:
@@ -76,17 +95,26 @@ class _OpenTrial:
             self._pauses.add(data["reason"])
         elif event.kind == "resume":
             self._pauses.discard(data["reason"])
+        elif event.kind == "image":
+            trial.images[data["name"]] = base64.b64decode(data["jpeg"])
         elif event.kind == "query":
             number = data["query"]
-            trial.queries[number] = Query(
-                number, data["type"], data["subsession"], data["text"], data["shot"]
-            )
+            trial.queries[number] = Query.from_log(data, trial.images)
             trial.query_times_ms[number] = event.t_ms
         elif event.kind in ("results", "navigate"):
             self._query = data["query"]
             trial.results.setdefault(data["query"], data.get("shots", []))
+            if data["query"] in trial.history:
+                del trial.history[trial.history.index(data["query"]) :]
+            trial.history.append(data["query"])
+        elif event.kind == "rerank":
+            trial.results[data["query"]] = promoted(
+                trial.results[data["query"]], data["start"], data["shots"]
+            )
         elif event.kind == "submit":
-            trial.basket[data["shot"]] = event
+            # A change of mind about being sure does not change when, or where, the shot was found.
+            first = trial.basket.get(data["shot"], event)
+            trial.basket[data["shot"]] = first._replace(data=first.data | {"maybe": data.get("maybe", False)})
         elif event.kind == "unsubmit":
             trial.basket.pop(data["shot"], None)
         elif event.kind == "trial_end":

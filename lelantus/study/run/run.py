@@ -187,7 +187,8 @@ class Run:
             self.calibration = Calibration(self.recorder, self.protocol, self._pace, self._tiles, is_drift)
         elif step.kind == "search" and step.task and not self.session:
             collection, earlier = self.sitting.collection, self.sitting.done.trials.get(step.task.trial)
-            self.session = SearchSession(collection, Searcher(collection), step.task, self.recorder, earlier)
+            searcher = Searcher(collection, step.task.features.search_settings)
+            self.session = SearchSession(collection, searcher, step.task, self.recorder, earlier)
             for reason, text in self.pauses.items():
                 self.session.pause(reason, text)
         if step.kind == "search":

@@ -3,9 +3,10 @@
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from lelantus.session.queries import QueryType, View
+from lelantus.session.queries import QueryType
 from lelantus.session.search_session import SearchSession
 from lelantus.session.task import Features
+from lelantus.session.views import View
 from lelantus.ui.background import Job
 
 
@@ -101,7 +102,7 @@ class SearchActions(QObject):
                 self.found.emit()
 
         def explain(note: str) -> None:
-            show(View(query, [], "No results", note))
+            show(View(query, [], note))
 
         self._job = Job(self._owner, lambda _: session.run(query), show, explain)
 

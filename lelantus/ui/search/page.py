@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from lelantus.session.geometry import TOOLBAR_PX, fit, results_grid, window_regions
 from lelantus.session.panes import card_aspect, text_panes
-from lelantus.session.queries import View
 from lelantus.session.search_session import SearchSession
+from lelantus.session.views import View
 from lelantus.ui.search.actions import SearchActions, card_buttons
 from lelantus.ui.search.curtain import Curtain
 from lelantus.ui.search.player import Player

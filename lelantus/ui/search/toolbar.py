@@ -5,8 +5,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSlider, QWidget
 
 from lelantus.session.geometry import MAX_TILE_PX, MIN_TILE_PX
-from lelantus.session.queries import View
 from lelantus.session.search_session import SearchSession
+from lelantus.session.views import View
 from lelantus.ui.widgets import Button, ElidedLabel, label, row
 
 TILE_STEP_PX = 40
