@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from lelantus.collection.analysers.base import Describe, FeatureAnalyser, keyframes
+from lelantus.collection.analysers.base import Describe, FeatureAnalyser, keyframes, recorded_model
 from lelantus.collection.models import siglip
+from lelantus.collection.reader import Collection
 
 
 class Embedding(FeatureAnalyser):
@@ -12,6 +13,10 @@ class Embedding(FeatureAnalyser):
     packages = ("torch",)
     models = (siglip.MODEL,)
     feature_sets = ("embedding",)
+
+    def model(self, collection: Collection) -> str:
+        """The steps built on this one share its model, as vectors of two models cannot be compared."""
+        return siglip.MODEL.name(recorded_model(collection, "embedding"))
 
     def load(self, model: str) -> Describe:
         encoder = siglip.bulk_encoder(model)

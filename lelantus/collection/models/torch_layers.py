@@ -32,7 +32,8 @@ class TorchLayers(Layers):
         return functional.layer_norm(inputs, inputs.shape[-1:], *self._parameters(name), NORM_EPSILON)
 
     def gelu(self, inputs: Array) -> Array:
-        return functional.gelu(inputs, approximate="tanh")
+        # The exact function is several times faster here than its tanh form, and within 0.0005 of it.
+        return functional.gelu(inputs)
 
     def attend(self, queries: Array, keys: Array, values: Array) -> Array:
         return functional.scaled_dot_product_attention(queries, keys, values)
