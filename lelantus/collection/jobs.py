@@ -24,9 +24,12 @@ def analyse_images(paths: list[Path], report: Report) -> list[Media | Failure]:
 
 
 def _analyse_image(path: Path) -> Media:
+    from lelantus.collection.composition import describe_composition
     from lelantus.collection.descriptors import describe
     from lelantus.collection.pictures import read_picture, to_jpeg
+    from lelantus.collection.qualities import to_row
 
     picture = read_picture(path)
-    shot = DescribedShot(0.0, 0.0, 0.0, to_jpeg(picture), describe(picture))
+    more = {"qualities": describe_composition(picture), "motion": to_row("motion", {})}
+    shot = DescribedShot(0.0, 0.0, 0.0, to_jpeg(picture), describe(picture) | more)
     return Media(video_id_of(path), is_image=True, shots=[shot])

@@ -11,11 +11,26 @@ from lelantus.errors import UserError
 KEYFRAME_SIDE_PX = 480
 JPEG_QUALITY = 85
 MAX_IMAGE_PIXELS = 150_000_000
+BAR_LEVEL = 24
 
 
 def keyframe_size(width: float, height: float) -> tuple[int, int]:
     scale = min(1.0, KEYFRAME_SIDE_PX / max(width, height))
     return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def inside_bars(grey: np.ndarray) -> tuple[slice, slice]:
+    """The rows and columns within black bars. Unlike a dark scene's edges, bars are equal and end in a line."""
+    lit = grey > BAR_LEVEL
+    x, y, width, height = cv2.boundingRect(lit.view(np.uint8))
+
+    def within(lines: np.ndarray, first: int, count: int) -> slice:
+        bar = min(first, len(lines) - first - count)
+        if not 0 < bar < 0.36 * len(lines) or lines[[bar + 1, -bar - 2]].mean() < 0.25:
+            return slice(0, len(lines))
+        return slice(bar + 1, len(lines) - bar - 1)
+
+    return within(lit, y, height), within(lit.T, x, width)
 
 
 def to_jpeg(picture: np.ndarray) -> bytes:

@@ -8,24 +8,29 @@ from typing import Any
 
 import av
 import cv2
-import numpy as np
 
+from lelantus.collection.composition import describe_composition
 from lelantus.collection.descriptors import describe
 from lelantus.collection.frames import FrameScaler
 from lelantus.collection.media import Cue, DescribedShot, Media, video_id_of
+from lelantus.collection.motion import CameraFollower
 from lelantus.collection.pictures import to_jpeg
-from lelantus.collection.segmenting import Segmenter
+from lelantus.collection.segmenting import Piece, Segmenter
 from lelantus.errors import UserError
 
 MAX_FRAME_PIXELS = 8192 * 4608
 MAX_DURATION_S = 48 * 3600
+# Before version 19, which needs Python 3.11, PyAV refuses a file whose tags are not UTF-8.
+_LENIENT_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 
 
 def open_video(path: Path) -> Any:
     # A playlist must not make FFmpeg reach for the network.
     options = {"protocol_whitelist": "file"}
     try:
-        return av.open(str(path), container_options=options, metadata_errors="replace")
+        return av.open(str(path), container_options=options, **_LENIENT_TAGS)
     except av.FFmpegError as error:
         raise UserError(f"it is damaged, incomplete or not a video ({error.strerror})") from error
 
@@ -34,23 +39,29 @@ def read_video(path: Path, max_shot_s: float, threads: int, report: Callable[[fl
     cv2.setNumThreads(1)
     with open_video(path) as container:
         decoder = Decoder(container, threads, report)
+        decoder.stream.codec_context.flags2 |= av.codec.context.Flags2.export_mvs
         scaler = FrameScaler(float(decoder.stream.sample_aspect_ratio or 1))
         segmenter = Segmenter(max_shot_s)
-        shots = []
+        shots, camera = [], None
         for frame, start_s, end_s in decoder.frames():
-            for shot in segmenter.add(start_s, end_s, scaler.thumbnail(frame), partial(scaler.hold, frame)):
-                shots.append(_describe(*shot))
-        if not decoder.end_s:
+            camera = camera or CameraFollower(scaler, frame)
+            thumbnail = scaler.thumbnail(frame)
+            camera.add(frame, start_s, thumbnail)
+            for piece in segmenter.add(start_s, end_s, thumbnail, partial(scaler.hold, frame)):
+                shots.append(_describe(piece, camera))
+        if camera is None:
             raise UserError("none of its frames can be decoded")
-        shots += [_describe(*shot) for shot in segmenter.finish()]
+        shots += [_describe(piece, camera) for piece in segmenter.finish()]
         return Media(
             video_id_of(path, partial(report, 1.0)), False, shots, decoder.subtitles(), decoder.warnings()
         )
 
 
-def _describe(start_s: float, end_s: float, keyframe_s: float, picture: np.ndarray) -> DescribedShot:
+def _describe(piece: Piece, camera: CameraFollower) -> DescribedShot:
+    start_s, end_s, keyframe_s, picture = piece
+    more = {"qualities": describe_composition(picture), "motion": camera.describe(start_s, end_s)}
     times_s = round(start_s, 3), round(end_s, 3), round(keyframe_s, 3)
-    return DescribedShot(*times_s, to_jpeg(picture), describe(picture))
+    return DescribedShot(*times_s, to_jpeg(picture), describe(picture) | more)
 
 
 class Decoder:
