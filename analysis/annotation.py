@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from analysis.interest.content import Content, weigh_content
 from analysis.interest.saving import Model
 from analysis.interest.searches import Searches
 
@@ -24,6 +25,10 @@ ANNOTATION_COLUMNS = {
     "played_by": "Participants who played it",
     "fixation_count": "Everyone's fixations on it",
     "dwell_ms": "Everyone's dwell on it",
+    "gaze_probability": "`probability` before the keyframe's content was weighed; missing where it was not",
+    "query_likeness": "Share of the group's candidates whose keyframes are no more like its queries",
+    "shot_likeness": "The same for likeness to the group's other submitted and attended shots",
+    "content_evidence": "What the keyframe's content added to `score`: above 0 confirms, and below 0 doubts",
     "topic": "The known topic of most of the group's subsessions; missing in free search",
     "cluster": "The discovered topic under which the shot drew most dwell; -1 is unassigned",
     "cluster_label": "That discovered topic's label",
@@ -37,11 +42,12 @@ def annotate(
     labels: Mapping[str, str],
     cluster_labels: Mapping[int, str],
     truth: pd.DataFrame | None = None,
+    content: Content | None = None,
 ) -> pd.DataFrame:
     """ANNOTATION_COLUMNS for every candidate, by group, best first. The subsessions need a `cluster`."""
     shots = searches.shots
     clusters = _cluster_with_most_dwell(searches)
-    table = pd.concat([shots, model.score_shots(searches)], axis=1).assign(
+    table = pd.concat([shots, weigh_content(searches, model.score_shots(searches), content)], axis=1).assign(
         label=shots["group"].map(labels),
         submitted=shots["submitted_by"] > 0,
         fixation_count=shots["fixation_count"].round().astype(int),

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from analysis.annotation import annotate, evidence
 from analysis.archive import read_archive, write_archive
 from analysis.errors import AnalysisError
+from analysis.interest.content import Content
 from analysis.interest.evaluation import evaluate
 from analysis.interest.model import InterestModel
 from analysis.interest.notes import notes_on
@@ -22,7 +23,7 @@ from analysis.tables import VIEW_COLUMNS, check_truth
 from analysis.topics import METHODS, KeyframeVectors, Topics, find_topics
 
 _FILE = "analysis.npz"
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +41,8 @@ class Analysis:
     searches: Searches
     """The checked tables, with each subsession's `group` and `cluster`."""
     truth: pd.DataFrame | None
+    content: Content | None = None
+    """The embeddings that the annotations were weighed by, if they were."""
 
     def evidence(self, group: str, shot: str) -> pd.DataFrame:
         """The views behind one annotation: who looked, under which query, when and for how long."""
@@ -62,7 +65,7 @@ class Analysis:
         names = {n: names.get(n, f"Topic {n + 1}") for n in np.unique(clusters[clusters >= 0]).tolist()}
         topics = Topics(clusters, names, self.topics.notes, self.topics.positions.copy)
         searches, group_labels = _grouped(self.searches, topics, known_topics)
-        annotations = annotate(searches, self.model, group_labels, names, self.truth)
+        annotations = annotate(searches, self.model, group_labels, names, self.truth, self.content)
         return replace(self, topics=topics, searches=searches, annotations=annotations)
 
     def save(self, folder: Path | str) -> None:
@@ -81,6 +84,7 @@ class Analysis:
             "annotations": self.annotations,
             "evaluation": self.evaluation,
             **({} if self.truth is None else {"truth": self.truth}),
+            **({} if self.content is None else self.content.to_tables()),
         }
         Path(folder).mkdir(parents=True, exist_ok=True)
         write_archive(Path(folder) / _FILE, settings, tables)
@@ -107,6 +111,7 @@ class Analysis:
                 notes=settings["notes"],
                 searches=searches,
                 truth=tables.get("truth"),
+                content=Content.from_tables(tables),
             )
         except (OSError, EOFError, BadZipFile, ValueError, LookupError, TypeError):
             raise AnalysisError(f"{folder} holds no readable analysis. Analyse the study again.") from None
@@ -119,6 +124,7 @@ def analyse(
     method: str = "auto",
     n_clusters: int | None = None,
     keyframes: KeyframeVectors | None = None,
+    content: Content | None = None,
     truth: pd.DataFrame | None = None,
     model: Model | None = None,
     topics: Topics | None = None,
@@ -128,8 +134,9 @@ def analyse(
 ) -> Analysis:
     """Annotates under the study's known topics, and under discovered ones where the search was free.
 
-    `auto` uses our interest model, and the paper's methods its SVM. A `model` from another study, or `topics`
-    found before, are used as they are. `truth` is for scoring only. `progress` may raise to cancel.
+    `auto` uses our interest model, with `content` to confirm or doubt it. The paper's methods use its SVM
+    alone. A `model` from another study, or `topics` found before, are used as they are. `truth` is for
+    scoring only. `progress` may raise to cancel.
     """
     report = progress or (lambda fraction, message: None)
     if method not in METHODS:
@@ -165,17 +172,21 @@ def analyse(
         # It was trained on whole trials of free search, and now has topics to pool by.
         paper_model = _paper_model(searches, random_state) or paper_model
     model = model or paper_model or InterestModel().fit(searches)
-    annotations = annotate(searches, model, labels, topics.labels, truth)
+    content = content if method == "auto" and isinstance(model, InterestModel) else None
+    annotations = annotate(searches, model, labels, topics.labels, truth, content)
     evaluation = evaluate(
         searches,
         truth,
         saved_model=saved_model,
+        content=content,
         random_state=random_state,
         progress=lambda fraction: report(0.5 + fraction / 2, "Scoring on held-out participants"),
     )
     notes = notes_on(searches, model, truth, evaluation, svm_wanted=method != "auto" and saved_model is None)
     report(1.0, "Done")
-    return Analysis(method, topics, annotations, evaluation, model, notes + topics.notes, searches, truth)
+    return Analysis(
+        method, topics, annotations, evaluation, model, notes + topics.notes, searches, truth, content
+    )
 
 
 def _paper_model(searches: Searches, random_state: int) -> PaperModel | None:

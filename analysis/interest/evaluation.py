@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis.errors import AnalysisError
 from analysis.interest.baselines import ClicksOnly, DwellThreshold
+from analysis.interest.content import Content, weigh_content
 from analysis.interest.model import InterestModel
 from analysis.interest.paper import PaperModel
 from analysis.interest.saving import Model
@@ -18,6 +19,7 @@ from analysis.metrics import detection_scores, scored_average_precision
 Scorer = InterestModel | PaperModel | DwellThreshold | ClicksOnly
 
 DEFAULT, PAPER, DWELL, CLICKS = "default", "paper's SVM", "dwell threshold", "clicks only"
+WITH_CONTENT = "default with content"
 ALL, NO_AIMING, UNSUBMITTED = "all fixations", "without aiming fixations", "shots nobody submitted"
 
 EVALUATION_COLUMNS = {
@@ -51,6 +53,7 @@ def evaluate(
     truth: pd.DataFrame | None = None,
     *,
     saved_model: Model | None = None,
+    content: Content | None = None,
     random_state: int = 0,
     progress: Callable[[float], None] = lambda fraction: None,
 ) -> pd.DataFrame:
@@ -62,14 +65,15 @@ def evaluate(
     participants = searches.subsessions["participant"]
     if not searches.views["submitted"].any():
         scorers = fit_scorers(searches) | ({"saved model": saved_model} if saved_model else {})
-        rows += _against_truth(ALL, scorers, searches, truth)
+        rows += _against_truth(ALL, scorers, searches, truth, content)
     elif participants.nunique() > 1:
         order = np.random.default_rng(random_state).permutation(sorted(set(participants)))
         folds = np.array_split(order, min(_FOLDS, len(order)))
         for number, people in enumerate(folds):
             progress(number / len(folds))
             held_out = participants.isin(people)
-            rows += _score_fold(searches.select(~held_out), searches.select(held_out), truth, random_state)
+            train, test = searches.select(~held_out), searches.select(held_out)
+            rows += _score_fold(train, test, truth, content, random_state)
     table = pd.DataFrame(rows, columns=list(EVALUATION_COLUMNS)).groupby(_KEYS, sort=False).mean()
     return table.reset_index().sort_values("against", kind="stable", ignore_index=True, key=_against_order)
 
@@ -79,7 +83,7 @@ def _against_order(against: pd.Series) -> pd.Series:
 
 
 def _score_fold(
-    train: Searches, test: Searches, truth: pd.DataFrame | None, random_state: int
+    train: Searches, test: Searches, truth: pd.DataFrame | None, content: Content | None, random_state: int
 ) -> Iterator[dict[str, Any]]:
     scorers = fit_scorers(train, random_state)
     conditions = [(ALL, scorers, test)]
@@ -94,29 +98,43 @@ def _score_fold(
             yield from _row(
                 "submissions", condition, name, blind, scorer.predict_submissions(blind), submitted
             )
-        yield from _against_truth(condition, fitted, blind, truth)
+        yield from _against_truth(condition, fitted, blind, truth, content)
 
     unsubmitted = test.shots["submitted_by"].to_numpy() == 0
     by_others = test.lookup(train.shots, "submitted_by")
     relevant = test.relevance(truth)
-    decisions = {name: scorer.score_shots(test) for name, scorer in scorers.items()}
+    decisions = _decisions(scorers, test, content)
     for name, scores in decisions.items():
         labels = np.where(unsubmitted, np.sign(by_others), np.nan)
         yield from _row("others' submissions", UNSUBMITTED, name, test, scores, labels)
         labels = np.where(unsubmitted & ~(by_others > 0), relevant, np.nan)
         yield from _row("truth", UNSUBMITTED, name, test, scores, labels)
     submissions = pd.DataFrame({"score": test.shots["submitted_by"], "passes": ~unsubmitted})
-    yield from _row("truth", "submissions known", DEFAULT, test, decisions[DEFAULT], relevant)
-    yield from _row("truth", "submissions known", "submissions only", test, submissions, relevant)
+    delivered = {name: decisions[name] for name in (DEFAULT, WITH_CONTENT) if name in decisions}
+    for name, scores in (delivered | {"submissions only": submissions}).items():
+        yield from _row("truth", "submissions known", name, test, scores, relevant)
+
+
+def _decisions(
+    scorers: dict[str, Scorer], test: Searches, content: Content | None
+) -> dict[str, pd.DataFrame]:
+    decisions = {name: scorer.score_shots(test) for name, scorer in scorers.items()}
+    if content is None:
+        return decisions
+    return {WITH_CONTENT: weigh_content(test, decisions[DEFAULT], content)} | decisions
 
 
 def _against_truth(
-    condition: str, scorers: dict[str, Scorer], test: Searches, truth: pd.DataFrame | None
+    condition: str,
+    scorers: dict[str, Scorer],
+    test: Searches,
+    truth: pd.DataFrame | None,
+    content: Content | None,
 ) -> Iterator[dict[str, Any]]:
     if truth is not None:
         relevant = test.relevance(truth)
-        for name, scorer in scorers.items():
-            yield from _row("truth", condition, name, test, scorer.score_shots(test), relevant)
+        for name, scores in _decisions(scorers, test, content).items():
+            yield from _row("truth", condition, name, test, scores, relevant)
 
 
 def _row(
