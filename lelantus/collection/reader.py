@@ -10,6 +10,7 @@ from typing import Any, overload
 
 import numpy as np
 
+from lelantus.collection.matrices import gather
 from lelantus.collection.model import FeaturePin, Shot, Snapshot
 from lelantus.collection.names import find_video
 from lelantus.collection.schema import (
@@ -39,7 +40,7 @@ class Collection:
         self._pinned = snapshot
         self._idle: list[sqlite3.Connection] = []
         self._closed = False
-        self._matrices: dict[str, tuple[FeaturePin, np.ndarray]] = {}
+        self._matrices: dict[str, tuple[FeaturePin, np.memmap]] = {}
         try:
             with self._connection() as database:
                 FORMAT.check(database, self.path / DATABASE_NAME)
@@ -198,10 +199,10 @@ class Collection:
         return self._query(query, [name, snapshot.features[name].version])[0][0]
 
     def features_at(self, name: str, snapshot: Snapshot, rows: Sequence[int] | np.ndarray) -> np.ndarray:
-        """A few rows of a feature set, all of which its step must have reached."""
-        return self.features(name, snapshot)[np.asarray(rows, dtype=np.int64)]
+        """A few rows of a feature set, all of which its step must have reached. Floats come as float32."""
+        return gather(self.features(name, snapshot), rows)
 
-    def features(self, name: str, snapshot: Snapshot) -> np.ndarray:
+    def features(self, name: str, snapshot: Snapshot) -> np.memmap:
         """A feature set, memory-mapped: a row for each shot that its step has reached."""
         pin = snapshot.features[name]
         mapped = self._matrices.get(name)

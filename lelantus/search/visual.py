@@ -5,16 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from lelantus.collection import Collection, Snapshot
+from lelantus.collection.spaces import SPACES, TYPICAL_L1
+from lelantus.search.index import code_index
+from lelantus.search.vectors import best_by_scan
 
-# Median distances between unrelated photos. They are fixed, so that a score never depends on what else
-# the collection holds. docs/methods/search.md says how they and the threshold were fitted.
-TYPICAL_L1 = {
-    "colour_layout": 111,
-    "scalable_colour": 564,
-    "colour_structure": 2578,
-    "edge_histogram": 169,
-    "homogeneous_texture": 1586,
-}
+# Median distances between unrelated photos, like TYPICAL_L1.
 TYPICAL_L2 = {"colour_layout": 30.8, "colour_structure": 456, "edge_histogram": 23.6}
 NEAR_DUPLICATE_DISTANCE = 0.45
 CHUNK_ROWS = 65536
@@ -40,10 +35,21 @@ def near_duplicate_vectors(descriptors: Mapping[str, np.ndarray]) -> np.ndarray:
 
 
 def nearest_by_descriptors(
-    collection: Collection, snapshot: Snapshot, example: Mapping[str, np.ndarray], count: int
+    collection: Collection,
+    snapshot: Snapshot,
+    example: Mapping[str, np.ndarray],
+    count: int,
+    allowed: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Candidate rows, in order, among which are the `count` most similar to the example."""
-    if snapshot.shots <= count:
-        return np.arange(snapshot.shots)
-    scores = similarities(example, {name: collection.features(name, snapshot) for name in TYPICAL_L1})
-    return np.sort(np.argpartition(-scores, count)[:count])
+    """Candidate rows, in order: about `count` allowed ones that are most like the example."""
+    space, indexed = SPACES["descriptors"], np.empty(0, np.int64)
+    if index := code_index(collection, snapshot, space):
+        tables = index.quantiser.closeness_tables(space.vectors(example)[None])
+        indexed = index.best(tables, count, allowed)
+
+    def likeness(rows: range | np.ndarray) -> np.ndarray:
+        matrices = {name: collection.features_at(name, snapshot, rows) for name in TYPICAL_L1}
+        return similarities(example, matrices)[:, None]
+
+    rest = range(index.rows if index else 0, snapshot.shots)
+    return np.concatenate([indexed, best_by_scan(rest, allowed, count, likeness)])
