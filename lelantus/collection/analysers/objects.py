@@ -31,7 +31,7 @@ class Objects(FeatureAnalyser):
     packages = ("torch", "transformers")
     models = (MODEL,)
     feature_sets = ("objects",)
-    cost = 2
+    cost = 3
     batch_size = 2
 
     def run(self, collection_path: Path, progress: Progress) -> None:

@@ -14,7 +14,7 @@ from transformers.utils import logging
 from analysis.resources import MissingResource
 from lelantus.collection.models.device import device, fast_dtype
 
-PIXELS = 480 * 640
+PIXELS = 600 * 800
 _MEAN, _DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
 # The published weights name the ResNet's layers as timm does, which would bring in torchvision.
 _FROM_TIMM = (
