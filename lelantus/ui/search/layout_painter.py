@@ -4,18 +4,19 @@ import math
 from collections.abc import Callable, Container
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from lelantus.session.geometry import SCROLLBAR_PX, TOOLBAR_PX
 from lelantus.session.panes import pane_grid
 from lelantus.ui.search.cards import LEFT_MIDDLE, CardState, paint_card
+from lelantus.ui.search.lettering import CENTRED, set_font
+from lelantus.ui.search.rapid.painter import RAPID_PANES, paint_rapid
 from lelantus.ui.search.sidebar import LAST_SECONDS
 from lelantus.ui.theme import colours, icon
 from lelantus.ui.thumbnails import Thumbnail
 from lelantus.ui.widgets import clock_text
 from tracker.layouts import Layout, Pane, Tile
 
-CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 CAPTION_PX = 11
 ON_SIDEBAR = {"sidebar", "search", "topic", "examples", "basket_heading", "basket"}
 
@@ -33,11 +34,14 @@ def paint_layout(
         painter.save()
         area = QRectF(*pane.rect)
         painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
-        painter.fillRect(area, QColor(colours().surface if pane.name in ON_SIDEBAR else colours().window))
-        _paint_text(painter, pane, area)
-        _paint_scrollbar(painter, pane, area)
-        painter.translate(pane.rect.x, pane.rect.y - pane.scroll_px)
-        _paint_tiles(painter, pane, thumbnail_of, submitted)
+        if pane.name in RAPID_PANES:
+            paint_rapid(painter, pane, thumbnail_of)
+        else:
+            painter.fillRect(area, QColor(colours().surface if pane.name in ON_SIDEBAR else colours().window))
+            _paint_text(painter, pane, area)
+            _paint_scrollbar(painter, pane, area)
+            painter.translate(pane.rect.x, pane.rect.y - pane.scroll_px)
+            _paint_tiles(painter, pane, thumbnail_of, submitted)
         painter.restore()
     painter.restore()
 
@@ -78,13 +82,6 @@ def paint_countdown(painter: QPainter, layout: Layout, used_ms: float, duration_
             painter.setBrush(QColor(colour))
             painter.drawRoundedRect(QRectF(area.x(), area.bottom() - 6, area.width() * share, 6), 3, 3)
     painter.restore()
-
-
-def set_font(painter: QPainter, size_px: int, bold: bool = False) -> None:
-    font = painter.font()
-    font.setPixelSize(size_px)
-    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-    painter.setFont(font)
 
 
 def _paint_scrollbar(painter: QPainter, pane: Pane, area: QRectF) -> None:

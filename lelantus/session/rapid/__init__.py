@@ -1,0 +1,1 @@
+"""Extreme video retrieval (part D of the Informedia paper): RSVP, manual paging, and correcting the marks."""
