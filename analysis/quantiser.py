@@ -48,7 +48,7 @@ class Quantiser:
         return np.ascontiguousarray((codes[::2] | codes[1::2] << 4).T)
 
     def product_tables(self, queries: np.ndarray) -> np.ndarray:
-        """For each query, group and code, a term. A vector's terms sum to its inner product, less a constant."""
+        """A term for each query, group and code. A vector's sum to its inner product, less a constant."""
         return self._tables((queries @ self.axes)[:, None] * self.centroids)
 
     def closeness_tables(self, queries: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, overload
 
@@ -13,10 +14,10 @@ import numpy as np
 from lelantus.collection.matrices import gather
 from lelantus.collection.model import FeaturePin, Shot, Snapshot
 from lelantus.collection.names import find_video
+from lelantus.collection.postings import Postings, PostingsCache
 from lelantus.collection.schema import (
     DATABASE_NAME,
     FORMAT,
-    POSTING,
     SPOKEN_KINDS,
     TEXT_KINDS,
     connect_read_only,
@@ -41,6 +42,7 @@ class Collection:
         self._idle: list[sqlite3.Connection] = []
         self._closed = False
         self._matrices: dict[str, tuple[FeaturePin, np.memmap]] = {}
+        self._postings = PostingsCache()
         try:
             with self._connection() as database:
                 FORMAT.check(database, self.path / DATABASE_NAME)
@@ -217,33 +219,37 @@ class Collection:
 
     def postings(
         self, terms: Iterable[str], snapshot: Snapshot, kinds: Sequence[str] = TEXT_KINDS
-    ) -> dict[str, np.ndarray]:
-        """Each term's occurrences in these kinds of text that the snapshot shows, in order of position."""
-        hidden = self._query(
+    ) -> dict[str, Postings]:
+        """Each term's occurrences in these kinds of text that the snapshot shows."""
+        shown = snapshot.token, tuple(snapshot.annotations.values()), frozenset(kinds)
+        read = partial(self._read_postings, snapshot, kinds)
+        return {term: self._postings.get((term, shown), partial(read, term)) for term in set(terms)}
+
+    def has_text(self) -> bool:
+        """Whether there is more to search than file names."""
+        snapshot = self.snapshot()
+        kinds = json.dumps([kind for kind in TEXT_KINDS if kind not in ("name", "annotation")])
+        query = (
+            f"SELECT 1 FROM texts WHERE kind IN (SELECT value FROM json_each(:kinds)) AND {_VISIBLE} LIMIT 1"
+        )
+        return bool(
+            snapshot.annotations or self._query(query, {"revision": snapshot.revision, "kinds": kinds})
+        )
+
+    def _read_postings(self, snapshot: Snapshot, kinds: Sequence[str], term: str) -> Postings:
+        query = "SELECT entries FROM postings WHERE term = ? AND revision <= ? ORDER BY revision"
+        found = Postings.from_blobs([blob for (blob,) in self._query(query, [term, snapshot.revision])])
+        if hidden := self._query(
             "SELECT first_position, end_position FROM texts "
             "WHERE retired <= :revision AND +video IS NOT NULL "
             "UNION ALL SELECT first_position, end_position FROM texts "
             "WHERE video IS NULL AND added NOT IN (SELECT value FROM json_each(:published))",
             {"revision": snapshot.revision, "published": json.dumps(list(snapshot.annotations.values()))},
-        )
-        edges = np.sort(np.array(hidden, dtype=np.int64), axis=None)
-        found = {}
-        for term in set(terms):
-            query = "SELECT entries FROM postings WHERE term = ? AND revision <= ? ORDER BY revision"
-            blobs = self._query(query, [term, snapshot.revision])
-            entries = np.frombuffer(b"".join(blob for (blob,) in blobs), POSTING)
-            if hidden:
-                entries = entries[np.searchsorted(edges, entries["position"], "right") % 2 == 0]
-            if set(kinds) != set(TEXT_KINDS):
-                entries = entries[np.isin(TEXT_KINDS, kinds)[entries["kind"]]]
-            found[term] = entries
-        return found
-
-    def has_text(self) -> bool:
-        """Whether there is more to search than file names."""
-        snapshot = self.snapshot()
-        query = f"SELECT 1 FROM texts WHERE (kind < 'name' OR kind > 'name') AND video IS NOT NULL AND {_VISIBLE} LIMIT 1"
-        return bool(snapshot.annotations or self._query(query, {"revision": snapshot.revision}))
+        ):
+            edges = np.sort(np.array(hidden, dtype=np.int64), axis=None)
+            found = found.where(np.searchsorted(edges, found.position, "right") % 2 == 0)
+        wanted = np.isin(TEXT_KINDS, kinds)
+        return found if wanted.all() else found.where(wanted[found.kind])
 
     def _check(self, snapshot: Snapshot) -> None:
         query = "SELECT 1 FROM revisions WHERE revision = ? AND token = ? AND shots = ?"

@@ -1,10 +1,12 @@
 """Text search: BM25F (Robertson and Zaragoza, 2009) over speech, captions, names and annotations."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from lelantus.collection import Collection
+from lelantus.collection import Collection, Snapshot
+from lelantus.collection.postings import Postings
 from lelantus.collection.schema import TEXT_KINDS
 from lelantus.search.query import Phrase, Query
 from lelantus.search.ranking import Ranking, best_rows
@@ -15,13 +17,36 @@ NEIGHBOUR_DECAY = 0.4
 NEIGHBOUR_RADIUS = 2
 
 
+class TextMatches(NamedTuple):
+    rows: np.ndarray
+    """In order."""
+    scores: np.ndarray
+    """BM25 scaled to below 1, plus 1 if the words occur in order, plus 1 more if side by side."""
+    kinds: np.ndarray
+    """A bit for each of TEXT_KINDS that matched in the shot itself. None is set for a mere neighbour."""
+    moments_s: dict[int, float]
+    """By row, the time in the video at which to start listening."""
+
+
 def rank_text(collection: Collection, query: Query, limit: int, kinds: Sequence[str] = TEXT_KINDS) -> Ranking:
-    """A score is BM25 scaled to below 1, plus 1 if the words occur in order, plus 1 more if side by side."""
-    snapshot = collection.snapshot()
+    found = match_text(collection, collection.snapshot(), query, limit, kinds)
+    order = np.argsort(-found.scores, kind="stable")
+    id_of = dict(zip(found.rows[order].tolist(), collection.ids_at(found.rows[order]), strict=True))
+    moments_s = {id_of[row]: moment_s for row, moment_s in found.moments_s.items()}
+    return Ranking(list(id_of.values()), found.scores[order].tolist(), moments_s)
+
+
+def match_text(
+    collection: Collection,
+    snapshot: Snapshot,
+    query: Query,
+    count: int,
+    kinds: Sequence[str] = TEXT_KINDS,
+    allowed: np.ndarray | None = None,
+) -> TextMatches:
+    """The best `count` of the allowed shots. A shot that is not allowed still lends to its neighbours."""
     units = query.required + query.optional
-    postings = collection.postings(
-        [*query.terms, *(term for unit in units for term in unit)], snapshot, kinds
-    )
+    postings = collection.postings([*query.terms, *sum(units, ())], snapshot, kinds)
     matches = [_find(postings, unit) for unit in units]
     in_order = []
     if len(units) > 1 or len(query.terms) > len(units[0]):
@@ -29,57 +54,49 @@ def rank_text(collection: Collection, query: Query, limit: int, kinds: Sequence[
         if len(query.optional) > 1 and not query.required and all(len(unit) == 1 for unit in units):
             in_order.append(_find_nearby(postings, sum(units, ())))
 
-    # Scores are kept for the matching rows alone, each in its slot.
-    matched = np.zeros(snapshot.shots, dtype=bool)
-    for found in matches + in_order:
-        matched[found["row"]] = True
-    rows = np.flatnonzero(matched)
-    slots = np.empty(snapshot.shots, dtype=np.int32)
-    slots[rows] = np.arange(len(rows))
-    frequencies = (np.bincount(slots[found["row"]], found["weight"], len(rows)) for found in matches)
-    relevance, rarities = _bm25(frequencies, len(rows), snapshot.shots)
+    relevance, rarities = _bm25(matches, snapshot.shots)
+    for found in matches[: len(query.required)]:
+        relevance *= _mask(found.row, snapshot.shots)
     scores = relevance.copy()
     for bonus, found in reversed(list(zip((2, 1), in_order, strict=False))):
-        scores[slots[found["row"]]] = relevance[slots[found["row"]]] + bonus
-    for found in matches[: len(query.required)]:
-        scores *= np.bincount(slots[found["row"]], minlength=len(rows)) > 0
+        scores[found.row] = (relevance[found.row] + bonus) * (relevance[found.row] > 0)
+    lending = relevance if allowed is None else relevance * _near(allowed)
+    _spread(collection, scores, relevance, best_rows(lending, count))
+    rows = np.sort(best_rows(scores if allowed is None else scores * allowed, count))
 
-    best, sources = best_rows(scores, limit), best_rows(np.where(scores > 0, relevance, 0), limit)
-    score_of = dict(zip(rows[best].tolist(), scores[best].tolist(), strict=True))
-    for row, score in _spread(collection, rows[sources], relevance[sources]):
-        score_of[row] = max(score_of.get(row, 0), score)
-    ranked = sorted(score_of, key=lambda row: (-score_of[row], row))[:limit]
-    id_of = dict(zip(ranked, collection.ids_at(ranked), strict=True))
+    wanted = _mask(rows, snapshot.shots)
     by_rarity = [matches[index] for index in np.argsort(-rarities, kind="stable")]
-    moments_s = _moments(ranked, [*in_order, *matches[: len(query.required)], *by_rarity], snapshot.shots)
-    return Ranking(
-        shot_ids=list(id_of.values()),
-        scores=[score_of[row] for row in ranked],
-        moments_s={id_of[row]: moment_s for row, moment_s in moments_s.items()},
-    )
+    shown = [
+        found.where(wanted[found.row]) for found in (*in_order, *matches[: len(query.required)], *by_rarity)
+    ]
+    matched_kinds = np.zeros(len(rows), np.uint32)
+    for found in shown:
+        np.bitwise_or.at(matched_kinds, np.searchsorted(rows, found.row), np.uint32(1) << found.kind)
+    matched_kinds[relevance[rows] == 0] = 0
+    return TextMatches(rows, scores[rows].astype(float), matched_kinds, _moments(shown))
 
 
-def _find(postings: dict[str, np.ndarray], phrase: Phrase) -> np.ndarray:
+def _find(postings: dict[str, Postings], phrase: Phrase) -> Postings:
     """The occurrences of the phrase's first term that the others follow at once. The rarest leads."""
     if len(phrase) == 1:
         return postings[phrase[0]]
-    positions = [postings[term]["position"] for term in phrase]
+    positions = [postings[term].position for term in phrase]
     lead, *others = sorted(range(len(phrase)), key=lambda offset: len(positions[offset]))
     starts = positions[lead] - lead
     for offset in others:
         starts = starts[_next_from(positions[offset], starts + offset) == starts + offset]
-    return postings[phrase[0]][np.searchsorted(positions[0], starts)]
+    return postings[phrase[0]].where(np.searchsorted(positions[0], starts))
 
 
-def _find_nearby(postings: dict[str, np.ndarray], terms: Phrase) -> np.ndarray:
+def _find_nearby(postings: dict[str, Postings], terms: Phrase) -> Postings:
     """The occurrences of the first term that the others follow in order, with few words between."""
-    starts = postings[terms[0]]
-    reached = starts["position"]
+    reached = postings[terms[0]].position
+    starts = np.arange(len(reached))
     for term in terms[1:]:
-        following = _next_from(postings[term]["position"], reached + 1)
+        following = _next_from(postings[term].position, reached + 1)
         near = (following > reached) & (following <= reached + 1 + MAX_WORDS_BETWEEN)
         starts, reached = starts[near], following[near]
-    return starts
+    return postings[terms[0]].where(starts)
 
 
 def _next_from(positions: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -89,35 +106,51 @@ def _next_from(positions: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return positions[np.minimum(np.searchsorted(positions, wanted), len(positions) - 1)]
 
 
-def _bm25(frequencies: Iterable[np.ndarray], slots: int, shots: int) -> tuple[np.ndarray, np.ndarray]:
-    """Scores as a share of the most that the query could earn, and each term's rarity."""
-    scores, rarities = np.zeros(slots), []
-    for frequency in frequencies:
-        holding = np.count_nonzero(frequency)
+def _bm25(matches: Iterable[Postings], shots: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each shot's score as a share of the most that the query could earn, and each term's rarity."""
+    scores, frequency, rarities = np.zeros(shots, np.float32), np.zeros(shots, np.float32), []
+    for found in matches:
+        rows = found.row.astype(np.intp)
+        np.add.at(frequency, rows, found.weight)
+        holding = np.count_nonzero(frequency.view(np.int32))
         rarities.append(np.log1p((shots - holding + 0.5) / (holding + 0.5)))
-        scores += rarities[-1] * frequency / (frequency + SATURATION)
-    return scores / sum(rarities), np.array(rarities)
+        counted = frequency[rows]
+        # A row that occurs twice is given the same sum twice, not added to twice.
+        scores[rows] += np.float32(rarities[-1]) * counted / (counted + np.float32(SATURATION))
+        frequency[rows] = 0
+    scores /= np.float32(sum(rarities))
+    return scores, np.array(rarities)
 
 
-def _spread(collection: Collection, rows: np.ndarray, relevance: np.ndarray) -> Iterator[tuple[int, float]]:
-    """What each neighbour inherits, since what is said is often shown a shot earlier or later."""
+def _spread(collection: Collection, scores: np.ndarray, relevance: np.ndarray, rows: np.ndarray) -> None:
+    """Raises these rows' neighbours, since what is said is often shown a shot earlier or later."""
     first_rows, end_rows = collection.video_spans(rows).T
     for step in (*range(-NEIGHBOUR_RADIUS, 0), *range(1, NEIGHBOUR_RADIUS + 1)):
-        inside = (rows + step >= first_rows) & (rows + step < end_rows)
+        inside = rows[(rows + step >= first_rows) & (rows + step < end_rows)]
         passed_on = relevance[inside] * NEIGHBOUR_DECAY ** abs(step)
-        yield from zip((rows[inside] + step).tolist(), passed_on.tolist(), strict=True)
+        scores[inside + step] = np.maximum(scores[inside + step], passed_on)
 
 
-def _moments(rows: list[int], matches: list[np.ndarray], shots: int) -> dict[int, float]:
+def _mask(rows: np.ndarray, shots: int) -> np.ndarray:
+    mask = np.zeros(shots, dtype=bool)
+    mask[rows] = True
+    return mask
+
+
+def _near(allowed: np.ndarray) -> np.ndarray:
+    near = allowed.copy()
+    for step in range(1, NEIGHBOUR_RADIUS + 1):
+        near[step:] |= allowed[:-step]
+        near[:-step] |= allowed[step:]
+    return near
+
+
+def _moments(matches: list[Postings]) -> dict[int, float]:
     """For each row, when the first of these matches that is spoken in it is first heard."""
-    wanted = np.zeros(shots, dtype=bool)
-    wanted[rows] = True
-    moments_s = {}
+    moments_s: dict[int, float] = {}
     for found in matches:
-        found = found[wanted[found["row"]]]
-        found = np.sort(found[~np.isnan(found["moment_s"])], order="moment_s")
-        heard, first = np.unique(found["row"], return_index=True)
-        for row, moment_s in zip(heard.tolist(), found["moment_s"][first].tolist(), strict=True):
-            moments_s[row] = round(moment_s, 3)
-        wanted[heard] = False
+        order = np.argsort(found.moment_s)[: np.count_nonzero(~np.isnan(found.moment_s))]
+        for row, moment_s in zip(found.row[order].tolist(), found.moment_s[order].tolist(), strict=True):
+            if row not in moments_s:
+                moments_s[row] = round(moment_s, 3)
     return moments_s

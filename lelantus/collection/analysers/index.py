@@ -43,7 +43,8 @@ class Index(Analyser):
 
 def _model(snapshot: Snapshot, space: Space) -> str:
     """A quantiser fitted to a collection's first videos would not suit all that follow."""
-    return f"{space.origin(snapshot)}at size {int(math.log(space.rows(snapshot) / INDEX_FROM_ROWS, REFIT_GROWTH))}"
+    size = int(math.log(space.rows(snapshot) / INDEX_FROM_ROWS, REFIT_GROWTH))
+    return f"{space.origin(snapshot)}at size {size}"
 
 
 def _left(collection: Collection, snapshot: Snapshot, space: Space) -> range:
