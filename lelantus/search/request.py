@@ -22,6 +22,9 @@ class SearchSettings(BaseModel):
     person_x: bool = Field(True, description="For a named person, favour faces over anchors and graphics")
     stacking: bool = Field(False, description="For a named person, also weigh the neighbouring shots")
     temporal: bool = Field(True, description="Queries such as “a horse, then a map”")
+    translation_models: tuple[str, ...] = Field(
+        (), description="Models that translate keywords, each as MODEL or, for T5, MODEL:LANGUAGE"
+    )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Learning to rank: fusion weights, context analysis and relevance feedback."""

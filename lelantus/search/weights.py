@@ -1,0 +1,77 @@
+"""How much each kind of evidence counts, for each class of query."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from pydantic import FiniteFloat, TypeAdapter, ValidationError
+
+from lelantus.collection import Collection, Snapshot
+from lelantus.errors import UserError
+
+Weights = Mapping[str, Mapping[str, float]]
+"""By query class, then by the name of the evidence. What is not named counts 0."""
+
+DOCUMENT = "ranking-weights"
+
+# docs/methods/search.md says where each of these comes from.
+_COMMON = {
+    "text": 8.0,
+    "keywords": 4.0,
+    "added words": 2.0,
+    "meaning": 1.0,
+    "regions": 0.5,
+    "named concepts": 2.0,
+    "example": 1.0,
+    "example objects": 1.0,
+    "colour": 0.9,
+    "texture": 0.3,
+    "edges": 0.3,
+    "same face": 8.0,
+    "feedback": 1.0,
+    "feedback look": 3.0,
+    "feedback nearby": 1.0,
+    "context": 1.0,
+    "filters": 1.0,
+}
+_PERSON_X = {
+    "concept face": 2.0,
+    "concept anchor": -3.0,
+    "concept graphics": -2.0,
+    "concept commercial": -1.0,
+}
+_STACKED = {
+    "previous text": 1.0,
+    "previous concept anchor": 0.5,
+    "previous same face": 1.0,
+    "next same face": 1.0,
+}
+DEFAULT_WEIGHTS: Weights = {
+    "named person": _COMMON | {"meaning": 0.5, "regions": 0.0} | _PERSON_X | _STACKED,
+    "named object": _COMMON | {"concept anchor": -1.0},
+    "general object": _COMMON,
+    "sports": _COMMON | {"concept sports": 1.0, "concept anchor": -1.0},
+    "scene": _COMMON | {"regions": 0.2, "named concepts": 1.0},
+}
+UNFUSED_WEIGHTS = dict.fromkeys([*_COMMON, "look"], 1.0)
+
+_STORED = TypeAdapter(dict[str, dict[str, FiniteFloat]])
+
+
+def stored_weights(collection: Collection, snapshot: Snapshot) -> Weights:
+    content = collection.document(DOCUMENT, snapshot)
+    try:
+        return {**DEFAULT_WEIGHTS, **_STORED.validate_json(content or b"{}")}
+    except ValidationError as error:
+        raise UserError(
+            f"The ranking weights of {collection.path} are damaged. Run lelantus weights --reset."
+        ) from error
+
+
+def store_weights(collection_path: Path, weights: Weights | None) -> None:
+    """None goes back to the defaults. A study that has begun keeps the weights that it pinned."""
+    from lelantus.collection.writer import Writer
+
+    with Writer(collection_path) as writer:
+        writer.set_document(
+            DOCUMENT, (weights and _STORED.dump_json(_STORED.validate_python(weights))) or None
+        )
