@@ -1,7 +1,13 @@
 """What one person's look at one tile is like, against their page and their own habits."""
 
+from collections.abc import Mapping
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
+
+Views: TypeAlias = pd.DataFrame | Mapping[str, np.ndarray]
+"""A checked table of views, or its columns."""
 
 GAZE_FEATURES = [
     "dwell_share",
@@ -32,17 +38,17 @@ _BASELINE_LOOKS = 10
 _OUTLIER_SDS = 5
 
 
-def standard_features(views: pd.DataFrame, means: np.ndarray, scales: np.ndarray) -> np.ndarray:
+def standard_features(views: Views, means: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """FEATURES of every view. Gaze is in standard deviations, and 0 where there was no fixation."""
     fixated, gaze = _measure_gaze(views)
-    features = np.zeros((len(views), len(GAZE_FEATURES)))
+    features = np.zeros((len(fixated), len(GAZE_FEATURES)))
     features[fixated] = _centre_gaze(gaze, _codes(views["participant"], fixated), means) / scales
     features = features.clip(-_OUTLIER_SDS, _OUTLIER_SDS)
-    actions = [views[name].to_numpy(float) for name in ACTION_FEATURES]
+    actions = [np.asarray(views[name], float) for name in ACTION_FEATURES]
     return np.column_stack([features[:, _ATTENTION].mean(axis=1), features, *actions])
 
 
-def fit_scaling(views: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def fit_scaling(views: Views) -> tuple[np.ndarray, np.ndarray]:
     """Means and scales for `standard_features`. A feature that does not vary is scaled away."""
     fixated, gaze = _measure_gaze(views)
     means = np.nansum(gaze, axis=0) / (~np.isnan(gaze)).sum(axis=0).clip(1)
@@ -51,13 +57,13 @@ def fit_scaling(views: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     return means, np.where(scales > 1e-6, scales, 1e12)
 
 
-def _measure_gaze(views: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def _measure_gaze(views: Views) -> tuple[np.ndarray, np.ndarray]:
     """Which views were fixated, and their GAZE_FEATURES, unscaled. A subsession is a page. NaN is unknown."""
-    fixated = views["fixation_count"].to_numpy() > 0
+    fixated = np.asarray(views["fixation_count"]) > 0
     page = _codes(views["subsession"], fixated)
 
     def column(name: str, lowest: float = -np.inf) -> np.ndarray:
-        return np.maximum(views[name].to_numpy(float)[fixated], lowest)
+        return np.maximum(np.asarray(views[name], float)[fixated], lowest)
 
     def log_share(amounts: np.ndarray) -> np.ndarray:
         return np.log(amounts / np.bincount(page, amounts)[page])
@@ -96,5 +102,5 @@ def _known_mean(values: np.ndarray, sets: np.ndarray, imagined_zeros: float) -> 
     return (np.bincount(sets, np.where(known, values, 0)) / (np.bincount(sets, known) + imagined_zeros))[sets]
 
 
-def _codes(names: pd.Series, rows: np.ndarray) -> np.ndarray:
-    return pd.factorize(names.array[rows])[0]
+def _codes(names: pd.Series | np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return pd.factorize(getattr(names, "array", names)[rows])[0]

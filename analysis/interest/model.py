@@ -1,16 +1,18 @@
 """Our default interest model."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 from sklearn.base import BaseEstimator
 
-from analysis.interest.features import ACTION_FEATURES, FEATURES, fit_scaling, standard_features
+from analysis.interest.features import ACTION_FEATURES, FEATURES, Views, fit_scaling, standard_features
 from analysis.interest.logistic import Examples, fit_cautiously, fit_logistic
 from analysis.interest.searches import Searches
 from analysis.interest.submissions import fit_submission_rate, submission_evidence
 from analysis.metrics import best_f1_threshold
-from analysis.tables import check_views
+from analysis.tables import VIEW_COLUMNS, check_views
 
 # Weight and penalty. With no submissions to learn from, these weights stand. Any other feature starts from
 # 0, and must earn its weight on groups that it was not fitted to.
@@ -171,10 +173,20 @@ def page_interest(views: pd.DataFrame, model: InterestModel | None = None) -> np
     if model is not None:
         return model.interest(views)
     views = _checked_pages(views)
-    weights = _PRIOR_WEIGHTS[:, 0]
-    return expit(weights[0] + standard_features(views, *fit_scaling(views)) @ weights[1:]) * _has_evidence(
-        views
-    )
+    return expit(_PRIOR_WEIGHTS[0, 0] + _built_in_evidence(views)) * _has_evidence(views)
+
+
+def live_evidence(pages: np.ndarray, measures: Mapping[str, np.ndarray]) -> np.ndarray:
+    """The log odds of `page_interest` less those of an ordinary look, with no table to build or check.
+
+    `pages` numbers each view's page. `measures` are columns of one person's views; others are unknown.
+    """
+    unknown = dict.fromkeys(VIEW_COLUMNS, np.full(len(pages), np.nan))
+    return _built_in_evidence(unknown | {"subsession": pages, "participant": 0 * pages, **measures})
+
+
+def _built_in_evidence(views: Views) -> np.ndarray:
+    return standard_features(views, *fit_scaling(views)) @ _PRIOR_WEIGHTS[1:, 0]
 
 
 def _checked_pages(views: pd.DataFrame) -> pd.DataFrame:

@@ -15,8 +15,9 @@ from analysis import resources
 from analysis.errors import AnalysisError
 from analysis.tables import SUBSESSION_COLUMNS, VIEW_COLUMNS
 from lelantus.errors import UserError
-from lelantus.progress import Progress
+from lelantus.progress import Progress, part_of
 from lelantus.results.cache import RESULTS_FOLDER, key_of, settings_key
+from lelantus.results.content import Embeddings, embeddings_of, load_content
 from lelantus.results.decisions import recording_of
 from lelantus.results.selection import Selection
 from lelantus.results.tables import Tables
@@ -30,7 +31,7 @@ if TYPE_CHECKING:  # These load scikit-learn, which a study with no analysis yet
     from analysis.topics import KeyframeVectors
 
 FOLDER = "analyses"
-ANALYSIS_VERSION = 3
+ANALYSIS_VERSION = 4
 """Raise it when the same tables would give another analysis."""
 ANALYSES_KEPT = 12
 
@@ -38,6 +39,7 @@ ANALYSES_KEPT = 12
 class Request(BaseModel):
     """What an analysis was made from."""
 
+    version: int
     method: str
     n_clusters: int | None
     kind: DataKind
@@ -50,6 +52,7 @@ class Request(BaseModel):
     """Of the interest model that was given, if one was."""
     resources: tuple[bool, bool]
     """Whether it had the method's model of words, and the collection."""
+    embeddings: Embeddings | None
 
     @property
     def selection(self) -> Selection:
@@ -57,7 +60,7 @@ class Request(BaseModel):
 
     @property
     def key(self) -> str:
-        return key_of(ANALYSIS_VERSION, self.model_dump(exclude={"participants", "topics", "conditions"}))
+        return key_of(self.model_dump(exclude={"participants", "topics", "conditions"}))
 
 
 def data_key(tables: Tables) -> str:
@@ -91,6 +94,7 @@ def run_analysis(
     tables.corpus.refuse_withdrawn()
     model = load_model(model) if isinstance(model, Path | str) else model
     request = Request(
+        version=ANALYSIS_VERSION,
         method=method,
         n_clusters=n_clusters,
         kind=tables.kind,
@@ -99,20 +103,26 @@ def run_analysis(
         truth_key=truth_key(tables.truth),
         model_key=None if model is None else key_of(model_to_dict(model)),
         resources=(_has_words(method), tables.collection is not None),
+        embeddings=embeddings_of(tables) if method == "auto" else None,
     )
     may_improve = download and not request.resources[0]
     if may_improve or (analysis := _load(tables, request)) is None:
-        keyframes, notes = clicked_keyframes(tables) if method != "auto" else (None, [])
+        keyframes = content = None
+        if method == "auto":
+            content, notes = load_content(tables, part_of(progress, 0, 0.15))
+        else:
+            keyframes, notes = clicked_keyframes(tables)
         analysis = analyse(
             tables.subsessions[list(SUBSESSION_COLUMNS)],
             tables.views[list(VIEW_COLUMNS)],
             method=method,
             n_clusters=n_clusters,
             keyframes=keyframes,
+            content=content,
             truth=tables.truth,
             model=model,
             download=download,
-            progress=progress,
+            progress=part_of(progress, 0.15, 1),
         )
         analysis = replace(analysis, notes=analysis.notes + notes)
         request.resources = _has_words(method), request.resources[1]
@@ -138,12 +148,22 @@ def has_latest(tables: Tables) -> bool:
 
 
 def load_latest(tables: Tables) -> tuple[Request, Analysis] | None:
+    """None if there is none. If there is one that cannot be loaded, a UserError says why."""
     if unsaved := tables.corpus.memory.get(f"unsaved {tables.kind}"):
         return unsaved
     folder = _folder(tables)
-    request = _read_request(folder / f"latest-{tables.kind}.json") if folder else None
-    analysis = request and _load(tables, request)
-    return (request, analysis) if request and analysis else None
+    if not folder or not has_latest(tables):
+        return None
+    request = _read_request(file := folder / f"latest-{tables.kind}.json")
+    if request is None:
+        raise UserError(f"{file} is damaged, or from another version of Lelantus. Analyse the study again.")
+    if request.version != ANALYSIS_VERSION:
+        raise UserError("Another version of Lelantus made the saved analysis. Analyse the study again.")
+    if (analysis := _load(tables, request)) is None:
+        raise UserError(
+            f"The analysis in {folder / request.key} is missing or damaged. Analyse the study again."
+        )
+    return request, analysis
 
 
 def _has_words(method: str) -> bool:

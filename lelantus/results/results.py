@@ -29,6 +29,9 @@ def open_results(path: Path | str, progress: Progress = no_progress) -> "Results
 class Results(Tables):
     """The recordings as they were when opened, and the exclusions as they were when selected."""
 
+    analysis_problem = ""
+    """Why `latest_analysis` gave None, where there is a saved one that cannot be loaded."""
+
     def __enter__(self) -> "Results":
         return self
 
@@ -75,7 +78,11 @@ class Results(Tables):
         """The latest for this kind of data, filtered by this selection. It may be `stale`."""
         from lelantus.results import analyses
 
-        if (latest := analyses.load_latest(self)) is None:
+        try:
+            latest, self.analysis_problem = analyses.load_latest(self), ""
+        except UserError as error:
+            latest, self.analysis_problem = None, str(error)
+        if latest is None:
             return None
         from lelantus.results.findings import Findings
 
@@ -110,7 +117,8 @@ class Results(Tables):
         """
         study, findings = self._own_study("published"), findings or self.latest_analysis()
         if findings is None:
-            raise UserError(f"There is no analysis to publish. Make one: lelantus analyse {self.path}")
+            advice = f"There is no analysis to publish. Make one: lelantus analyse {self.path}"
+            raise UserError(self.analysis_problem or advice)
         self.corpus.refuse_withdrawn()
         return publishing.publish(study, findings.within(self), not_real)
 

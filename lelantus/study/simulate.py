@@ -1,6 +1,8 @@
 """Adds simulated participants to a study."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +10,7 @@ import numpy as np
 from lelantus.collection import Collection
 from lelantus.errors import UserError
 from lelantus.progress import Progress, no_progress, part_of
-from lelantus.search import Searcher
+from lelantus.search import Searcher, SearchSettings
 from lelantus.session.recording import RecordingWriter
 from lelantus.session.search_session import SearchSession
 from lelantus.session.simulation.eye import SimulatedEye
@@ -33,11 +35,14 @@ def simulate(
     rate_hz: float = 60,
     seed: int = 0,
     progress: Progress = no_progress,
+    tell: Callable[[str], object] = lambda note: None,
 ) -> list[Path]:
     """Returns their recordings. What is relevant comes from `qrels`, or else from the study's own."""
     paths = []
     with study.lock(), study.open_collection() as collection:
         relevant = _relevant_shots(study, collection, qrels)
+        searchers = cache(partial(Searcher, collection))
+        unsearchable: set[str] = set()
         for done in range(participants):
             enrolment = study.enrol(study.suggest_code("simulated"), "simulated")
             study.begin(enrolment)
@@ -47,13 +52,18 @@ def simulate(
             try:
                 log = SimulatedLog(writer, SimulatedEye(enrolment.protocol.screen, rate_hz, random))
                 _validate(log, enrolment.protocol, rate_hz)
-                _search_all(log, enrolment, collection, relevant, random, report)
+                unsearchable |= _search_all(log, enrolment, searchers, relevant, random, report)
             except BaseException:
                 writer.close()
                 enrolment.path.unlink()
                 raise
             writer.close()
             paths.append(enrolment.path)
+    if unsearchable:
+        tell(
+            f"Their words find nothing for {', '.join(sorted(unsearchable))}, so there they browsed instead. "
+            "For words to find pictures, add captions, or install the models extra and run lelantus understand."
+        )
     return paths
 
 
@@ -84,23 +94,29 @@ def _validate(log: SimulatedLog, protocol: Protocol, rate_hz: float) -> None:
 def _search_all(
     log: SimulatedLog,
     enrolment: Enrolment,
-    collection: Collection,
+    searchers: Callable[[SearchSettings], Searcher],
     relevant: Mapping[str, set[str]],
     random: np.random.Generator,
     progress: Progress,
-) -> None:
-    protocol, searcher, habits = enrolment.protocol, Searcher(collection), Habits.draw(random)
+) -> set[str]:
+    """Returns the topics for which typing was of no use."""
+    protocol, habits, unsearchable = enrolment.protocol, Habits.draw(random), set()
     keywords = {topic.id: topic.keywords for topic in protocol.topics}
     for done, task in enumerate(enrolment.tasks):
-        if task.topic is None:
+        if (topic := task.topic) is None:
             continue
-        progress(done / len(enrolment.tasks), f"Simulating {enrolment.header.participant}: {task.topic}")
+        progress(done / len(enrolment.tasks), f"Simulating {enrolment.header.participant}: {topic}")
         log.wait(BREAK_MS)
-        session = SearchSession(collection, searcher, task, log)
-        vocabulary = Vocabulary(task.text, keywords[task.topic], collection, random)
-        SimulatedSearcher(
-            session, log, protocol.screen, relevant[task.topic], vocabulary, habits, random
-        ).search()
+        searcher = searchers(task.features.search_settings)
+        vocabulary = Vocabulary(task.text, keywords[topic], searcher.collection, random)
+        if task.features.text_search and not any(
+            searcher.text(words, 1).shot_ids for words in vocabulary.own
+        ):
+            unsearchable.add(topic)
+            task = replace(task, features=task.features.model_copy(update={"text_search": False}))
+        session = SearchSession(searcher.collection, searcher, task, log)
+        SimulatedSearcher(session, log, protocol.screen, relevant[topic], vocabulary, habits, random).search()
         log.commit()
     log.event("session_end", reason="finished")
     log.commit()
+    return unsearchable

@@ -24,9 +24,18 @@ def simulate(
     from lelantus.study import Study
     from lelantus.study.simulate import simulate
 
+    notes: list[str] = []
     with progress_bar() as progress:
         paths = simulate(
-            Study(study), participants, qrels=qrels, rate_hz=rate_hz, seed=seed, progress=progress
+            Study(study),
+            participants,
+            qrels=qrels,
+            rate_hz=rate_hz,
+            seed=seed,
+            progress=progress,
+            tell=notes.append,
         )
     print(*paths, sep="\n")
+    for note in notes:
+        say(note)
     say(f"Added {len(paths)} simulated participants. Next: lelantus analyse {study}")

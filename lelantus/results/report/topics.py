@@ -23,7 +23,7 @@ TARGETS = {
 
 
 def model_name(model: str) -> str:
-    return "Lelantus" if model == "default" else model[0].upper() + model[1:].replace("'", "’")
+    return (model[0].upper() + model[1:]).replace("Default", "Lelantus").replace("'", "’")
 
 
 def annotation_blocks(findings: "Findings") -> list[Block]:

@@ -90,6 +90,10 @@ class Recorder(Log):
     def latency_ms(self, quantile: float) -> Future[float]:
         return self._call("latency_ms", quantile)
 
+    def take_looks(self) -> list[Look]:
+        """Empties `looks`."""
+        return [self.looks.popleft() for _ in range(len(self.looks))]
+
     def event(self, kind: str, /, **data: Any) -> int:
         number = self.last_event = next(self._numbers)
         self._send(None, "event", number, self.now_ms(), kind, data)

@@ -1,6 +1,6 @@
 """A log on a simulated clock, which writes a real recording."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from lelantus.session.log import Log
@@ -14,11 +14,16 @@ from tracker.sources.base import Point
 
 
 class SimulatedLog(Log):
-    def __init__(self, writer: RecordingWriter, eye: SimulatedEye) -> None:
+    """With no writer, nothing is kept."""
+
+    def __init__(self, writer: RecordingWriter | None, eye: SimulatedEye) -> None:
         self._writer, self._eye = writer, eye
+        self.on_fixation: Callable[[Point], None] | None = None
+        """Called as each fixation ends, with where it was."""
         self._t_ms = 0.0
         self._items: list[Item] = []
-        writer.begin_run(eye.info, 0.0)
+        if writer:
+            writer.begin_run(eye.info, 0.0)
 
     def now_ms(self) -> float:
         return self._t_ms
@@ -38,6 +43,8 @@ class SimulatedLog(Log):
 
     def fixate(self, point: Point, duration_ms: float) -> None:
         self._t_ms = self._eye.fixate(self._t_ms, point, duration_ms)
+        if self.on_fixation:
+            self.on_fixation(point)
 
     def point_at(self, point: Point) -> None:
         self._items.append(PointerMove(self._t_ms, *point))
@@ -45,6 +52,7 @@ class SimulatedLog(Log):
     def commit(self) -> Samples:
         """Saves everything so far, and returns the new samples."""
         samples = self._eye.samples_until(self._t_ms)
-        self._writer.write([*self._items, samples], self._t_ms)
+        if self._writer:
+            self._writer.write([*self._items, samples], self._t_ms)
         self._items = []
         return samples

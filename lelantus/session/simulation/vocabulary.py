@@ -25,7 +25,7 @@ class Vocabulary:
         self, topic_text: str, keywords: Sequence[str], collection: Collection, random: np.random.Generator
     ) -> None:
         self._collection, self._random = collection, random
-        self._own = list(keywords) or [" ".join(content_words(topic_text)[-3:]) or topic_text]
+        self.own = list(keywords) or [" ".join(content_words(topic_text)[-3:]) or topic_text]
         self._learned: Counter[str] = Counter()
         self._typed: set[str] = set()
 
@@ -38,9 +38,9 @@ class Vocabulary:
         return query
 
     def _on_topic(self) -> str:
-        if fresh := [keyword for keyword in self._own if keyword not in self._typed]:
+        if fresh := [keyword for keyword in self.own if keyword not in self._typed]:
             return self._pick_early(fresh)
-        keyword = self._pick_early(self._own)
+        keyword = self._pick_early(self.own)
         related = [
             word
             for word, _ in self._learned.most_common(12)

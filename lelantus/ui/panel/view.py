@@ -127,9 +127,11 @@ class NeedsAnalysis(PanelView):
                 "An analysis learns from gaze which shots interested the participants, finds the topics in "
                 "their queries, and annotates the keyframes. It changes no recording."
             )
-            self.show_empty(
-                "Not analysed yet", message, ("Analyse", lambda: analyse(self.state)), icon_name="tag"
-            )
+            title, action, icon_name = "Not analysed yet", "Analyse", "tag"
+            if problem := self.state.results.analysis_problem:
+                title, action, icon_name = "The saved analysis cannot be opened", "Analyse again", "warning"
+                message = f"{problem} Your recordings, verdicts and names are not affected."
+            self.show_empty(title, message, (action, lambda: analyse(self.state)), icon_name=icon_name)
         else:
             self.show_findings(findings)
             self.compute(lambda: _why_outdated(findings), self._say_outdated, key="outdated")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from lelantus.session.recorder.client import Recorder
 from lelantus.ui.screens import TrackedScreen, window_positions_are_known
+from lelantus.ui.search.assisting import Assisting
 from lelantus.ui.search.page import SearchPage
 from tracker.clock import now_ms
 from tracker.layouts import Layout, Pane, Placement, Rect
@@ -57,6 +58,7 @@ class GazeLink(QObject):
         """The latest."""
         self.marker = _GazeMarker(window)
         self._window, self._page = window, page
+        self.assisting = Assisting(page, self._log_layout)
         self._logged_to: object = None
         self._painted_ms: float | None = None
         self._was_active = False
@@ -135,6 +137,8 @@ class GazeLink(QObject):
 
     def _tick(self) -> None:
         self._log_layout()
+        pointer = self._pointer and self._to_screen(self._pointer)
+        self.assisting.tick(self.layout, self.recorder, pointer)
         if not self.recorder:
             self.marker.hide()
             return
@@ -160,6 +164,7 @@ class GazeLink(QObject):
         self.layout = layout
         if session:
             session.painted(layout)
+            self.assisting.painted(layout)
         if session is not self._logged_to or not last or last.placement != layout.placement:
             self._move_pointer(self._pointer)
         self._logged_to = session

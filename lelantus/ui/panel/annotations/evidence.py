@@ -26,11 +26,36 @@ MOMENTS: dict[str, Column | str] = {
 }
 LEAD_MS = 500
 """The replay opens this long before the look."""
+CLEAR_EVIDENCE = 0.5
+"""In log odds."""
 
 
 def chance(probability: float) -> str:
     """An estimate never reads as a certainty."""
     return percent(min(probability, 0.99))
+
+
+def content_verdict(annotation: Any) -> tuple[str, str, str]:
+    """What the keyframe's content says: in a word, that word's look, and the figures behind it."""
+    evidence = annotation["content_evidence"]
+    verdict, look = "Its content neither confirms nor doubts it", "muted"
+    if abs(evidence) >= CLEAR_EVIDENCE:
+        verdict, look = (
+            ("Its content confirms it", "good") if evidence > 0 else ("Its content doubts it", "warning")
+        )
+    likeness = [
+        f"{name}: {'top' if share > 0.5 else 'bottom'} {percent(max(min(share, 1 - share), 0.01))}"
+        for name, share in (
+            ("Like the queries", annotation["query_likeness"]),
+            ("Like the other attended shots", annotation["shot_likeness"]),
+        )
+        if pd.notna(share)
+    ]
+    return (
+        verdict,
+        look,
+        "\n".join([f"Without its content: {chance(annotation['gaze_probability'])}", *likeness]),
+    )
 
 
 def moments(findings: Findings, group: str, shot: str) -> pd.DataFrame:
@@ -83,6 +108,7 @@ class EvidencePane(QFrame):
         self.setFixedWidth(312)
         self.picture, self.chance = _Picture(), label(look="heading")
         self.support, self.truth = label(wrap=True), label()
+        self.content, self.likeness = label(), label(look="muted")
         self.moments = FrameTable(MOMENTS, "Evidence")
         self.moments.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.moments.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
@@ -100,7 +126,9 @@ class EvidencePane(QFrame):
         for button in (self.accept, self.reject):
             button.setCheckable(True)
         self._watch = Button("Watch this moment", self._replay_selected, icon_name="play")
-        about = column(self.picture.title, self.chance, self.support, self.truth, spacing=3)
+        about = column(
+            self.picture.title, self.chance, self.support, self.content, self.likeness, self.truth, spacing=3
+        )
         verdicts = row(self.accept, self.reject)
         layout = column(self.picture, about, verdicts, self.moments, self._watch, spacing=10, margin=12)
         layout.setStretchFactor(self.moments, 1)
@@ -116,6 +144,7 @@ class EvidencePane(QFrame):
         submitted = annotation["submitted_by"] if annotation["submitted"] else "nobody"
         below = ". Filtered below" if filtered else ", in green below" * bool(annotation["submitted"])
         self.support.setText(f"Noticed by {people}, for {dwell} in all.\nSubmitted by {submitted}{below}.")
+        self._show_content(annotation)
         relevant = annotation["relevant"]
         self.truth.setVisible(pd.notna(relevant))
         if pd.notna(relevant):
@@ -128,6 +157,16 @@ class EvidencePane(QFrame):
         self._state.compute(
             self, partial(moments, findings, annotation["group"], annotation["shot"]), self._fill
         )
+
+    def _show_content(self, annotation: Any) -> None:
+        weighed = bool(pd.notna(annotation["content_evidence"]))
+        for widget in (self.content, self.likeness):
+            widget.setVisible(weighed)
+        if weighed:
+            verdict, look, figures = content_verdict(annotation)
+            self.content.setText(verdict)
+            set_look(self.content, look)
+            self.likeness.setText(figures)
 
     def _fill(self, table: pd.DataFrame) -> None:
         self.moments.set_frame(table)

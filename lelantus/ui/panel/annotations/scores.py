@@ -29,6 +29,7 @@ HELD_OUT: dict[str, Column | str] = {
     "chosen": Column("Shots chosen", whole),
 }
 MODELS = {
+    evaluation.WITH_CONTENT: "Lelantus's interest model, with the keyframes' content",
     evaluation.DEFAULT: "Lelantus's interest model",
     evaluation.PAPER: "The gaze paper's SVM",
     evaluation.DWELL: "Baseline: a dwell threshold",

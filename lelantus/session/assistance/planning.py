@@ -1,0 +1,62 @@
+"""From evidence to a plan: which shots are most worth showing next. It changes nothing, so any thread may."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lelantus.search import Request, Searcher
+from lelantus.session.assistance.attention import Encounter, Place
+from lelantus.session.views import View
+
+POOL = 200
+"""Where a query has fewer results, the strip also draws on what the evidence alone finds."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    encounters: Mapping[Place, Encounter]
+    grades: Mapping[str, float]
+    """1 for a submitted shot, less for a maybe, and below 0 for one that was taken out again."""
+    basket: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    query: int
+    order: Sequence[str] = ()
+    """The query's results, best first; empty where they are to stay as they are."""
+    likely: Sequence[str] = ()
+    """Shots that were never looked at, best first."""
+    noticed: Sequence[str] = ()
+    """Shots that were looked at with interest and not submitted, nor yet looked at in the strip."""
+    has_gaze: bool = False
+
+
+def make_plan(searcher: Searcher, view: View, evidence: Evidence) -> Plan:
+    # The interest model loads pandas and scikit-learn, which a search without assistance does not wait for.
+    from lelantus.session.assistance.beliefs import beliefs_from
+
+    beliefs, request = beliefs_from(evidence.encounters, evidence.grades), view.request
+    results = [] if request is None else list(view.shot_ids)
+    asked = request or Request(filters=view.query.refinement.filters)
+    guided = replace(asked, feedback={**beliefs.feedback, **asked.feedback})
+    pool = results
+    if len(results) < POOL and beliefs.has_lead:
+        pool = list(
+            dict.fromkeys(results + searcher.search(replace(guided, limit=POOL, group_by=None)).shot_ids)
+        )
+    if not pool:
+        return Plan(view.query.number, noticed=beliefs.noticed, has_gaze=beliefs.has_gaze)
+    # Until something has drawn interest, the results' own order is the best guess.
+    scores = searcher.rescore(guided, pool) if beliefs.has_lead else -np.arange(len(pool))
+    worth = beliefs.worth(pool, scores, evidence.basket)
+    best = np.argsort(-worth, kind="stable")
+    keeps_order = request is None or request.group_by is not None
+    return Plan(
+        view.query.number,
+        () if keeps_order else [pool[index] for index in best[best < len(results)]],
+        [pool[index] for index in best[:POOL] if pool[index] not in beliefs.looked_at],
+        beliefs.noticed,
+        beliefs.has_gaze,
+    )
