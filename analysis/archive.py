@@ -1,9 +1,10 @@
 """Tables and settings in one NumPy archive, which loads quickly, keeps column types and needs no pickle."""
 
+import io
 import json
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,28 @@ import pandas as pd
 
 def write_archive(path: Path, settings: dict[str, Any], tables: dict[str, pd.DataFrame]) -> None:
     """Whole or not at all. Columns that hold neither numbers nor booleans are stored as text."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder) / "draft.npz"
+        with draft.open("wb") as file:
+            _write(file, settings, tables)
+        draft.replace(path)
+
+
+def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
+    with path.open("rb") as file:
+        return _read(file)
+
+
+def archive_to_bytes(settings: dict[str, Any], tables: dict[str, pd.DataFrame]) -> bytes:
+    _write(file := io.BytesIO(), settings, tables)
+    return file.getvalue()
+
+
+def archive_from_bytes(content: bytes) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
+    return _read(io.BytesIO(content))
+
+
+def _write(file: BinaryIO, settings: dict[str, Any], tables: dict[str, pd.DataFrame]) -> None:
     arrays: dict[str, Any] = {}
     layout: dict[str, dict[str, Any]] = {name: {} for name in tables}
     for name, table in tables.items():
@@ -25,14 +48,11 @@ def write_archive(path: Path, settings: dict[str, Any], tables: dict[str, pd.Dat
                 codes, texts = pd.factorize(values)
                 arrays[key], entry["texts"] = codes.astype(np.int32), [str(text) for text in texts]
     header = json.dumps({"settings": settings, "tables": layout}).encode()
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder) / "draft.npz"
-        np.savez(draft, header=np.frombuffer(header, np.uint8), **arrays)
-        draft.replace(path)
+    np.savez(file, header=np.frombuffer(header, np.uint8), **arrays)
 
 
-def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
-    with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+def _read(file: BinaryIO) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
+    with np.load(file, allow_pickle=False) as arrays:
         header = json.loads(arrays["header"].tobytes())
         return header["settings"], {
             name: pd.DataFrame(
