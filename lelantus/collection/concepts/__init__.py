@@ -1,0 +1,1 @@
+"""What shots show: the ready-made concepts, and those that users teach."""
