@@ -5,6 +5,8 @@ import sqlite3
 import unicodedata
 from collections.abc import Iterable
 from contextlib import closing
+from functools import cache
+from typing import Any
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not set apart, so each character is a token.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
@@ -15,16 +17,20 @@ _UNSPACED_TOKEN = re.compile(f"[{_UNSPACED}]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\u0670\u00ad\u200c-\u200f]")
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=(?:t|ll|re|ve|d|m)\b)")
-_ARABIC_LETTERS = str.maketrans("ىةٱ", "يها")
+_HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
+# Letters that are typed for one another, Persian and Urdu forms among them, and those with no accent to drop.
+_LETTERS = str.maketrans("ىیةەٱک٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹øłđı", "ييههاك01234567890123456789oldi")
+_LETTERS |= str.maketrans({"æ": "ae", "œ": "oe"})
+_AND = re.compile("^و+(?=...)")  # Arabic joins it to the next word.
 # After the light stemmer of Larkey, Ballesteros and Connell: the article, and common endings.
 _ARABIC_WORD = re.compile(r"(?:[وبكف]?ال|لل)?([\u0621-\u064a]{2,}?)(?:ها|ان|ات|ون|ين|يه|ه|ي)?")
 
 
 def tokens(text: str) -> list[str]:
-    """Words without case, accents or punctuation."""
+    """Words without case, accents or punctuation, and with Chinese in simplified characters."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
-        text = text.translate(_ARABIC_LETTERS)
+        text = _HAN.sub(lambda found: _simplified(found[0]), text.casefold().translate(_LETTERS))
     return _TOKEN.findall(_APOSTROPHE.sub("", _POSSESSIVE.sub("", text.casefold())))
 
 
@@ -44,5 +50,18 @@ def stems(words: Iterable[str]) -> dict[str, str]:
             terms[english[offset]] = term
     for word in terms:
         if arabic := _ARABIC_WORD.fullmatch(word):
-            terms[word] = arabic[1]
+            terms[word] = _AND.sub("", arabic[1])
     return terms
+
+
+@cache
+def _simplified(character: str) -> str:
+    """One at a time, so that a query agrees with a text whatever stands around its characters."""
+    return _converter().convert(character)
+
+
+@cache
+def _converter() -> Any:
+    from opencc import OpenCC
+
+    return OpenCC("tw2s")
