@@ -3,10 +3,8 @@
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing, suppress
-from itertools import chain
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any
 
 import av
 import numpy as np
@@ -14,14 +12,11 @@ from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from lelantus.collection.frames import upright_picture
-from lelantus.collection.video import Decoder, open_video
+from lelantus.collection.seeking import from_beginning, seek
+from lelantus.collection.video import open_video
 from lelantus.errors import UserError
 
 MAX_SIDE_PX = 1600
-SEEK_MARGINS_S = (0, 3, 30)
-"""Files with no index land after the moment asked for, so seeking is tried from further back."""
-MAX_LENGTH_ERROR_S = 2
-"""A file that misstates its length by more was joined from parts, whose time stamps repeat."""
 MAX_LATE_S = 0.08
 MAX_FREEZE_S = 0.25
 
@@ -74,10 +69,8 @@ class Playback:
 
     def _frames_from(self, path: Path, start_s: float) -> Generator[tuple[av.VideoFrame, float], None, None]:
         with ExitStack() as files:
-            frames = (
-                _seek(files.enter_context(open_video(path)), start_s, self._length_s) if start_s else None
-            )
-            for frame, begin_s, end_s in frames or _decoder(files.enter_context(open_video(path))).frames():
+            frames = seek(files.enter_context(open_video(path)), start_s, self._length_s) if start_s else None
+            for frame, begin_s, end_s in frames or from_beginning(files.enter_context(open_video(path))):
                 if self._stopped.is_set():
                     return
                 if end_s > start_s + 0.001:
@@ -87,25 +80,3 @@ class Playback:
         scale = min(1, MAX_SIDE_PX / max(frame.width, frame.height))
         width, height = (max(1, round(side * scale)) for side in (frame.width, frame.height))
         return upright_picture(frame, width, height, self._scaler)
-
-
-def _decoder(container: Any) -> Decoder:
-    return Decoder(container, 2, lambda _: None)
-
-
-def _seek(
-    container: Any, start_s: float, length_s: float
-) -> Iterator[tuple[av.VideoFrame, float, float]] | None:
-    """The frames from a little before `start_s`, or None where only decoding from the beginning finds it."""
-    decoder = _decoder(container)
-    if decoder.clock_may_restart and abs(decoder.stated_length_s - length_s) > MAX_LENGTH_ERROR_S:
-        return None
-    next(decoder.frames(), None)  # The first frame names the encoder, whose quirks the decoder must know.
-    for from_s in (start_s - margin_s for margin_s in SEEK_MARGINS_S if margin_s < start_s):
-        with suppress(av.FFmpegError):
-            container.seek((container.start_time or 0) + int(from_s * av.time_base))
-            frames = decoder.frames()
-            first = next(frames, None)
-            if first and (first[0].pts, first[0].dts) != (None, None) and first[1] <= start_s + 0.001:
-                return chain([first], frames)
-    return None
