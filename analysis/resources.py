@@ -9,15 +9,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.client import HTTPException
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from urllib.request import urlopen
 
 import platformdirs
 
 from analysis.errors import AnalysisError
 
-SENTENCE_MODEL = "Xenova/all-MiniLM-L6-v2"
-SENTENCE_MODEL_FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 WORDNET_URL = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip"
 NETWORK_TIMEOUT_S = 10
 _OFFLINE_FIX = "Run `lelantus models fetch DIR` on a connected machine, and set LELANTUS_MODELS to DIR."
@@ -35,6 +33,8 @@ class Model:
     setting: str
     files: tuple[str, ...]
     """The smallest first: asking for it tells whether the hub can be reached."""
+    optional: bool = False
+    """Its job can be done without it, though less well."""
 
     def name(self, recorded: str | None = None) -> str:
         """The setting; else the model that the work was begun with; else the default."""
@@ -45,18 +45,26 @@ class Model:
         first = model_files(name or self.name(), self.files, download=download)[0]
         return first.parents[self.files[0].count("/")]
 
+    def fetch(self, folder: Path) -> Path:
+        """Put it in a folder for LELANTUS_MODELS, and give its place there."""
+        source, target = self.folder(), folder / _place(self.name())
+        for file in self.files:
+            _copy(source / file, target / file)
+        return target
+
+
+SENTENCE_MODEL = Model(
+    "Xenova/all-MiniLM-L6-v2", "LELANTUS_SENTENCE_MODEL", ("tokenizer.json", "onnx/model_quantized.onnx")
+)
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("LELANTUS_CACHE") or platformdirs.user_cache_dir("lelantus", appauthor=False))
 
 
-def sentence_model_name() -> str:
-    return os.environ.get("LELANTUS_SENTENCE_MODEL") or SENTENCE_MODEL
-
-
 def model_files(name: str, files: Sequence[str], *, download: bool = True) -> list[Path]:
     """From the folder `name`, the models folder, the hub's cache or the hub, in that order."""
-    for folder in [Path(name), *(models / name for models in _models_folders())]:
+    for folder in [Path(name), *(models / _place(name) for models in _models_folders())]:
         if all((folder / file).is_file() for file in files):
             return [folder / file for file in files]
 
@@ -103,21 +111,12 @@ def wordnet_path(*, download: bool = True) -> Path:
     return downloaded
 
 
-def fetch(folder: Path) -> list[Path]:
-    """Gather the sentence model and WordNet in a folder for LELANTUS_MODELS. Returns what it then holds."""
-    name = sentence_model_name()
-    sources = model_files(name, SENTENCE_MODEL_FILES)
-    model_folder = folder / (SENTENCE_MODEL if Path(name).is_dir() else name)
-    copies = {model_folder / file: path for file, path in zip(SENTENCE_MODEL_FILES, sources, strict=True)}
-    wordnet = wordnet_path()
-    if wordnet.is_dir():
-        copies |= {folder / "wordnet" / path.name: path for path in wordnet.iterdir()}
-    else:
-        copies[folder / "wordnet.zip"] = wordnet
-    for target, source in copies.items():
-        with replacing(target) as partial:
-            shutil.copyfile(source, partial)
-    return list(copies)
+def fetch_wordnet(folder: Path) -> Path:
+    """Put it in a folder for LELANTUS_MODELS, and give its place there."""
+    source = wordnet_path()
+    for file in source.iterdir() if source.is_dir() else [source]:
+        _copy(file, folder / file.relative_to(source.parent))
+    return folder / source.name
 
 
 @contextmanager
@@ -132,3 +131,14 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def _models_folders() -> list[Path]:
     return [Path(folder)] if (folder := os.environ.get("LELANTUS_MODELS")) else []
+
+
+def _copy(source: Path, target: Path) -> None:
+    with replacing(target) as partial:
+        shutil.copyfile(source, partial)
+
+
+def _place(name: str) -> str:
+    """Within a models folder. A model that came from a folder, on any system, goes by that folder's name."""
+    path = PureWindowsPath(name)
+    return path.name if path.anchor else name

@@ -61,8 +61,8 @@ class SentenceEncoder:
 
 def load_sentence_encoder(name: str | None = None, *, download: bool = True) -> SentenceEncoder:
     """`name` is a hub model or a folder. Raises MissingResource where it cannot be had."""
-    name = name or resources.sentence_model_name()
-    return _encoder(*resources.model_files(name, resources.SENTENCE_MODEL_FILES, download=download))
+    name = name or resources.SENTENCE_MODEL.name()
+    return _encoder(*resources.model_files(name, resources.SENTENCE_MODEL.files, download=download))
 
 
 _encoder = cache(SentenceEncoder)

@@ -14,7 +14,8 @@ from analysis.words.sentences import load_sentence_encoder
 
 def test_a_fetched_folder_serves_a_bare_machine(sentence_model, public_data, tmp_path, monkeypatch, request):
     public_data("nltk_data")
-    resources.fetch(tmp_path / "models")
+    resources.SENTENCE_MODEL.fetch(tmp_path / "models")
+    resources.fetch_wordnet(tmp_path / "models")
     request.getfixturevalue("bare_machine")
     with pytest.raises(resources.MissingResource, match="models fetch"):
         load_sentence_encoder(download=False)

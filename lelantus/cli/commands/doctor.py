@@ -4,10 +4,12 @@ import sqlite3
 import sys
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 
 from lelantus import __version__
 from lelantus.cli.app import app
 from lelantus.cli.output import AsJson, print_json, print_table
+from lelantus.collection.analysers import ANALYSERS, analyser
 from lelantus.errors import EXPECTED_ERRORS, UserError
 from lelantus.ui import system_libraries
 
@@ -23,6 +25,8 @@ def doctor(as_json: AsJson = False) -> None:
         "Text search": _text_search,
         "Sentence model": _sentence_model,
         "WordNet": _wordnet,
+        "Device for models": _device,
+        **{f"Analyser {name}": partial(_analyser, name) for name in ANALYSERS if name != "index"},
         "LSL": _lsl,
         "Tobii": _tobii,
     }
@@ -52,9 +56,33 @@ def _text_search() -> str:
 def _sentence_model() -> object:
     from analysis import resources
 
-    return resources.model_files(
-        resources.sentence_model_name(), resources.SENTENCE_MODEL_FILES, download=False
-    )[0].parent
+    return resources.SENTENCE_MODEL.folder(download=False)
+
+
+def _analyser(name: str) -> str:
+    from analysis.resources import MissingResource
+
+    step = analyser(name)
+    if fix := step.missing():
+        raise UserError(f"{step.gain} {fix}")
+    notes = []
+    for model in step.models:
+        try:
+            model.folder(download=False)
+            notes.append(model.name())
+        except MissingResource as error:
+            if not model.optional:
+                raise UserError(f"{error} With a network, it is downloaded when first needed.") from error
+            notes.append(f"without {model.name()}, which would do better")
+    return "; ".join(notes)
+
+
+def _device() -> str:
+    if fix := analyser("embedding").missing():
+        raise UserError(fix)
+    from lelantus.collection.models.device import device, precision
+
+    return f"{device()}, {precision(device())}"
 
 
 def _wordnet() -> object:

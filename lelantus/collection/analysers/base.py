@@ -73,16 +73,20 @@ class FeatureAnalyser(Analyser):
 
     def run(self, collection_path: Path, progress: Progress) -> None:
         with Collection(collection_path) as collection:
-            model = self.model(collection)
-            rows = range(rows_done(collection, self.feature_sets[0], model), len(collection))
-            if not rows:
-                return
-            progress(0, f"loading {model}")
-            describe = self.load(model)
-            with FeatureBuffer(collection_path, model, rows.start, progress) as buffer:
-                for batch in batches(rows, self.batch_size):
-                    buffer.add(describe(collection, batch))
-                    progress((batch.stop - rows.start) / len(rows), f"{batch.stop:,} of {rows.stop:,} shots")
+            self.run_with(self.model(collection), collection, progress)
+
+    def run_with(
+        self, model: str, collection: Collection, progress: Progress, describe: Describe | None = None
+    ) -> None:
+        rows = range(rows_done(collection, self.feature_sets[0], model), len(collection))
+        if not rows:
+            return
+        progress(0, f"loading {model}, which is downloaded the first time")
+        describe = describe or self.load(model)
+        with FeatureBuffer(collection.path, model, rows.start, progress) as buffer:
+            for batch in batches(rows, self.batch_size):
+                buffer.add(describe(collection, batch))
+                progress((batch.stop - rows.start) / len(rows), f"{batch.stop:,} of {rows.stop:,} shots")
 
 
 class FeatureBuffer:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from analysis.resources import MissingResource, Model
-from lelantus.collection.models.transformer import Layers, map_weights
+from lelantus.collection.models.transformer import Array, Layers, map_weights
 
 MODEL = Model(
     "google/siglip-base-patch16-224",
@@ -18,6 +18,7 @@ MODEL = Model(
 )
 BATCH_SIZE = 4
 REMEMBERED_TEXTS = 1024
+_HEAD = "vision_model.head"
 
 
 @cache
@@ -29,9 +30,9 @@ def encoder(model_name: str = MODEL.default) -> "Encoder":
 def bulk_encoder(model_name: str = MODEL.default) -> "Encoder":
     """For many inputs: several times faster, with PyTorch. It downloads the model if need be."""
     folder = MODEL.folder(model_name)
-    from lelantus.collection.models.torch_layers import TorchLayers
+    from lelantus.collection.models.torch_layers import fastest_layers
 
-    return Encoder(folder, TorchLayers)
+    return Encoder(folder, fastest_layers)
 
 
 class Encoder:
@@ -53,9 +54,9 @@ class Encoder:
         self._patch_px = patches.shape[-1]
         weights["vision_model.embeddings.patch_embedding.weight"] = patches.reshape(len(patches), -1)
         for kind in ("weight", "bias"):
-            parts = np.split(weights[f"vision_model.head.attention.in_proj_{kind}"], 3)
+            parts = np.split(weights[f"{_HEAD}.attention.in_proj_{kind}"], 3)
             for name, part in zip("qkv", parts, strict=True):
-                weights[f"vision_model.head.attention.{name}_proj.{kind}"] = part
+                weights[f"{_HEAD}.attention.{name}_proj.{kind}"] = part
         self._weights = weights
         self._layers = layers(weights)
         self._text = lru_cache(REMEMBERED_TEXTS)(lambda text: self._encode_texts([text]))
@@ -71,6 +72,12 @@ class Encoder:
         """Float32, a row for each RGB array."""
         starts = range(0, len(pictures), BATCH_SIZE)
         return self._unit([self._encode_pictures(pictures[n : n + BATCH_SIZE]) for n in starts])
+
+    def places(self, picture: np.ndarray) -> np.ndarray:
+        """A square grid of vectors: what the model would say if it attended to each patch alone."""
+        values = self._layers.linear(f"{_HEAD}.attention.v_proj", self._picture_tokens([picture])[0])
+        vectors = self._unit([self._project(self._layers.linear(f"{_HEAD}.attention.out_proj", values))])
+        return vectors.reshape(math.isqrt(len(vectors)), -1, self.width)
 
     def _unit(self, batches: list[np.ndarray]) -> np.ndarray:
         vectors = np.concatenate([np.empty((0, self.width), np.float32), *batches])
@@ -98,16 +105,25 @@ class Encoder:
         return layers.give(layers.linear("text_model.head", layers.norm("text_model.final_layer_norm", last)))
 
     def _encode_pictures(self, pictures: Sequence[np.ndarray]) -> np.ndarray:
-        layers, heads = self._layers, self._picture_heads
+        layers, tokens = self._layers, self._picture_tokens(pictures)
+        probes = layers.take(self._weights[f"{_HEAD}.probe"].repeat(len(pictures), axis=0))
+        return self._project(
+            layers.attention(f"{_HEAD}.attention", probes, tokens, self._picture_heads)[:, 0]
+        )
+
+    def _project(self, pooled: Array) -> np.ndarray:
+        layers = self._layers
+        return layers.give(
+            pooled + layers.perceptron(f"{_HEAD}.mlp", layers.norm(f"{_HEAD}.layernorm", pooled))
+        )
+
+    def _picture_tokens(self, pictures: Sequence[np.ndarray]) -> Array:
+        layers = self._layers
         positions = self._weights["vision_model.embeddings.position_embedding.weight"]
         patches = np.stack([self._patches(picture, math.isqrt(len(positions))) for picture in pictures])
         tokens = layers.linear("vision_model.embeddings.patch_embedding", layers.take(patches))
-        tokens = layers.encode("vision_model.encoder", tokens + layers.take(positions), heads)
-        tokens = layers.norm("vision_model.post_layernorm", tokens)
-        probes = layers.take(self._weights["vision_model.head.probe"].repeat(len(pictures), axis=0))
-        pooled = layers.attention("vision_model.head.attention", probes, tokens, heads)[:, 0]
-        normed = layers.norm("vision_model.head.layernorm", pooled)
-        return layers.give(pooled + layers.perceptron("vision_model.head.mlp", normed))
+        tokens = layers.encode("vision_model.encoder", tokens + layers.take(positions), self._picture_heads)
+        return layers.norm("vision_model.post_layernorm", tokens)
 
     def _patches(self, picture: np.ndarray, across: int) -> np.ndarray:
         from PIL import Image
