@@ -1,7 +1,8 @@
 """One recording, moment by moment: what was on the screen, and what the eyes and hands were doing."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,7 @@ from lelantus.results.correction import Correction, drift_offsets
 from lelantus.results.periods import Floats, Periods
 from lelantus.results.selection import KIND_NOTES
 from lelantus.results.tables import Tables
+from lelantus.session.asking import HEADINGS
 from lelantus.session.recording import Event, Recording, Run
 from lelantus.session.recording.writer import RUN_SEPARATION_MS
 from lelantus.session.timeline import Trial, read_trials
@@ -28,14 +30,32 @@ QUERY_TITLES = {
     "similar": "Similar shots",
     "video": "All shots of a video",
     "neighbours": "Shots before and after",
+    "image": "An outside image",
+    "face": "A face",
+    "best": "Best of",
+    "automatic": "The automatic run",
+    "feedback": "More like the basket",
+    "refine": "Other filters",
 }
+"""The kinds of query that are shown in a grid, other than text."""
 ACTION_TITLES = {
     "submit": "Submitted a shot",
     "unsubmit": "Took a shot back",
     "play": "Played a shot",
+    "explain": "Asked why a shot ranks there",
+    "rerank": "Assistance re-ranked the results",
+    "suggest": "The suggestions changed",
     "calibration": "Calibrated",
     "validation": "Accuracy checked",
     "answers": "Answered questions",
+}
+RAPID_TITLES = {
+    "running": "Started the stream",
+    "held": "The stream stood still",
+    "speed": "Changed to {interval_ms} ms a frame",
+    "size": "Changed to pages of {rows} × {columns}",
+    "break": "Browsing stopped",
+    "correcting": "Began checking the marks",
 }
 
 MarkKind = Literal["trial", "query", "submission", "action", "pause", "gap"]
@@ -64,6 +84,10 @@ class Frame(NamedTuple):
     used_ms: float
     """The trial's searching time so far."""
     basket: tuple[str, ...]
+    maybes: frozenset[str]
+    """The shots of the basket that are marked so."""
+    reasons: Mapping[str, str]
+    """Why each of the latest suggestions was made."""
 
 
 class Replay:
@@ -94,7 +118,12 @@ class Replay:
         shown, counts = np.unique(entry.packed.tables["views"]["shot"], return_counts=True)
         self.shots_by_showings: list[str] = entry.packed.texts[shown[np.argsort(-counts)]].tolist()
         """The commonest first."""
-        self._baskets = list(_baskets(events))
+        self._baskets = [(-np.inf, (), frozenset[str]()), *_baskets(events)]
+        self._reasons = [(-np.inf, dict[str, str]())] + [
+            (t_ms, dict(zip(data["shots"], data["reasons"], strict=True)))
+            for t_ms, kind, data, _ in events
+            if kind == "suggest"
+        ]
         marks = [*self._trial_marks(), *_action_marks(events, self.trials), *self._gap_marks()]
         self.marks = sorted(marks, key=lambda mark: mark.start_ms)
 
@@ -103,7 +132,8 @@ class Replay:
         trial = self.trials[row] if row is not None and t_ms <= self.trials[row].end_ms else None
         onsets_ms, offsets_ms, x, y = _between(self._fixations, t_ms - RECENT_FIXATIONS_MS, t_ms, end_row=1)
         clicks = _between(self._clicks, t_ms - RECENT_CLICKS_MS, t_ms)
-        basket = bisect_right(self._baskets, t_ms, key=lambda each: each[0])
+        _, basket, maybes = self._baskets[bisect_right(self._baskets, t_ms, key=itemgetter(0)) - 1]
+        _, reasons = self._reasons[bisect_right(self._reasons, t_ms, key=itemgetter(0)) - 1]
         since_ms = self._run_start_ms(t_ms)
         return Frame(
             t_ms,
@@ -114,7 +144,9 @@ class Replay:
             np.column_stack([clicks[1], clicks[2], t_ms - clicks[0]]),
             trial,
             float(self._periods.used_ms(row, t_ms)) if trial and row is not None else 0.0,
-            self._baskets[basket - 1][1] if basket else (),
+            basket,
+            maybes,
+            reasons,
         )
 
     def layout_at(self, t_ms: float) -> Layout | None:
@@ -160,7 +192,8 @@ def trial_title(trial: Trial) -> str:
 
 
 def query_title(type: str, text: str) -> str:
-    return f"“{text}”" if type == "text" else QUERY_TITLES.get(type, type.capitalize())
+    title = QUERY_TITLES.get(type) or HEADINGS.get(type, type.capitalize())
+    return {"text": f"“{text}”", "best": f"{title} {text}"}.get(type, title)
 
 
 def _gaze(recording: Recording, run: Run, events: Sequence[Event], correction: Correction) -> Floats:
@@ -183,20 +216,23 @@ def _latest_place(series: Floats, since_ms: float, t_ms: float) -> tuple[float, 
     return (float(latest[0]), float(latest[1])) if len(latest) and np.isfinite(latest).all() else None
 
 
-def _baskets(events: Sequence[Event]) -> Iterator[tuple[float, tuple[str, ...]]]:
-    """Each change of the basket on view. A trial that is resumed has the one that it was left with."""
-    by_trial: dict[int, dict[str, None]] = {}
-    basket: dict[str, None] = {}
+def _baskets(events: Sequence[Event]) -> Iterator[tuple[float, tuple[str, ...], frozenset[str]]]:
+    """Each change of the basket on view, and its maybes. A resumed trial has the one that it was left with."""
+    by_trial: dict[int, tuple[dict[str, None], frozenset[str]]] = {}
+    trial, nothing = 0, frozenset[str]()
     for t_ms, kind, data, _ in events:
-        if kind == "trial_start":
-            basket = by_trial.setdefault(data["trial"], {})
-        elif kind == "submit":
+        if kind not in ("trial_start", "submit", "unsubmit"):
+            continue
+        trial = data["trial"] if kind == "trial_start" else trial
+        basket, maybes = by_trial.get(trial, ({}, nothing))
+        if kind == "submit":
             basket[data["shot"]] = None
         elif kind == "unsubmit":
             basket.pop(data["shot"], None)
-        else:
-            continue
-        yield t_ms, tuple(basket)
+        if kind != "trial_start" and bool(data.get("maybe")) != (data["shot"] in maybes):
+            maybes ^= {data["shot"]}
+        by_trial[trial] = basket, maybes
+        yield t_ms, tuple(basket), maybes
 
 
 def _action_marks(events: Sequence[Event], trials: Sequence[Trial]) -> Iterator[Mark]:
@@ -205,6 +241,10 @@ def _action_marks(events: Sequence[Event], trials: Sequence[Trial]) -> Iterator[
         for start_ms, end_ms, number in trial.stretches:
             if query := trial.queries.get(number or 0):
                 yield Mark(start_ms, end_ms, "query", query_title(query.type, query.text))
-    for t_ms, kind, _, _ in events:
-        if kind in ACTION_TITLES:
+    for t_ms, kind, data, _ in events:
+        if kind == "rapid" and data["action"] in RAPID_TITLES:
+            yield Mark(t_ms, t_ms, "action", RAPID_TITLES[data["action"]].format_map(data))
+        elif kind == "submit" and data.get("maybe"):
+            yield Mark(t_ms, t_ms, "submission", "Submitted a shot as “maybe”")
+        elif kind in ACTION_TITLES:
             yield Mark(t_ms, t_ms, "submission" if kind == "submit" else "action", ACTION_TITLES[kind])

@@ -292,6 +292,6 @@ def test_without_its_collection_or_any_gaze_a_recording_still_replays(record, sc
     wait_until(lambda: view.screen_view.complete)
     frame = view.screen_view.frame
     tile, _, _ = next(frame.layout.visible_tiles())
-    assert frame.gaze is None and view.screen_view.thumbnails.get(f"shot {tile.shot}").title == "boats 00"
+    assert frame.gaze is None and view.screen_view.thumbnail(tile).title == "boats 00"
     assert spans(view.replay, "gap") == [(0, 3000, "No gaze")]
     assert "No pictures" in words(view)

@@ -18,7 +18,7 @@ class ShownFrame(NamedTuple):
 
 
 def shown_frames(recording: Recording) -> list[ShownFrame]:
-    """Those of a moving stream. A frame that was held, and the last before a crash, have no duration to give."""
+    """Those of a moving stream. Held frames, and the last before a crash, are left out."""
     layouts = recording.layouts()
     return [
         frame

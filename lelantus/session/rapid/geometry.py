@@ -21,7 +21,7 @@ def rapid_regions(width_px: int, height_px: int) -> dict[str, Rect]:
 
 
 def picture_boxes(stage: Rect, size: PageSize, aspect: float, keyed: bool) -> list[Rect]:
-    """Row by row in the middle of the stage, from its corner. With `keyed`, each has room below for its key."""
+    """Row by row in the middle of the stage, from its corner. With `keyed`, each has room for its key."""
     around_px, below_px = 2 * BORDER_PX + GAP_PX, KEY_STRIP_PX if keyed else 0
     room_px = [int(side) - 2 * MARGIN_PX + GAP_PX for side in (stage.width, stage.height)]
     widest_px = WIDEST_PX if keyed or size.tiles == 1 else WIDEST_OF_TWO_PX

@@ -1,4 +1,4 @@
-"""The block of keys that stands for a page's tiles. It is found by position, whatever the keyboard's layout."""
+"""The block of keys for a page's tiles. It is found by position, whatever the keyboard's layout."""
 
 import sys
 from typing import NamedTuple

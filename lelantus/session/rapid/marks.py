@@ -6,7 +6,7 @@ from typing import Literal
 from lelantus.session.search_session import SearchSession
 
 Grade = Literal["", "relevant", "maybe", "flagged"]
-"""A flagged shot was on view when RSVP's key was pressed. Until it is checked, the basket has it as a maybe."""
+"""A flagged shot was on view when RSVP's key was pressed. Until checked, it is in the basket as a maybe."""
 
 
 class Marks:
@@ -50,7 +50,7 @@ class Marks:
         self._session.submit(shot, maybe=grade != "relevant")
 
     def settle(self, shots: Iterable[str]) -> None:
-        """The searcher has checked these. A flagged one that they passed over was only near the one they meant."""
+        """The searcher has checked these. A flagged one that they passed over was only near the one meant."""
         for shot in shots:
             if self.grade(shot) == "flagged":
                 self.set(shot, "")

@@ -1,4 +1,4 @@
-"""A run's state as the panes of a layout. They hold all that is drawn, so the window and replay paint alike."""
+"""A run's state as the panes of a layout. They hold all that is drawn, so replay paints the same."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

@@ -25,7 +25,7 @@ class Command(NamedTuple):
 
 
 class RapidRun:
-    """After an `earlier` run of the session, it begins at the first shot not yet passed, and inherits its marks."""
+    """After an `earlier` run of the session, it begins at the first shot not passed, with the same marks."""
 
     def __init__(
         self, session: SearchSession, shot_ids: Sequence[str], mode: Mode, earlier: "RapidRun | None" = None

@@ -18,7 +18,11 @@ from lelantus.ui.widgets import clock_text
 from tracker.layouts import Layout, Pane, Tile
 
 CAPTION_PX = 11
-ON_SIDEBAR = {"sidebar", "search", "topic", "examples", "basket_heading", "basket"}
+GROUNDS = dict.fromkeys(("sidebar", "search", "topic", "examples", "basket_heading", "basket"), "surface") | {
+    "suggestions": "raised",
+    "drop": "accent_soft",
+}
+PANELS = ("chooser", "why", "help")
 
 
 def paint_layout(
@@ -26,6 +30,7 @@ def paint_layout(
     layout: Layout,
     thumbnail_of: Callable[[Tile], Thumbnail | None],
     submitted: Container[str] = (),
+    maybes: Container[str] = (),
 ) -> None:
     """Paints in the coordinates of the window that was recorded; scale the painter to fit."""
     painter.save()
@@ -37,17 +42,21 @@ def paint_layout(
         if pane.name in RAPID_PANES:
             paint_rapid(painter, pane, thumbnail_of)
         else:
-            painter.fillRect(area, QColor(colours().surface if pane.name in ON_SIDEBAR else colours().window))
+            painter.fillRect(area, QColor(getattr(colours(), GROUNDS.get(pane.name, "window"))))
             _paint_text(painter, pane, area)
             _paint_scrollbar(painter, pane, area)
             painter.translate(pane.rect.x, pane.rect.y - pane.scroll_px)
-            _paint_tiles(painter, pane, thumbnail_of, submitted)
+            _paint_tiles(painter, pane, thumbnail_of, submitted, maybes)
         painter.restore()
     painter.restore()
 
 
 def _paint_tiles(
-    painter: QPainter, pane: Pane, thumbnail_of: Callable[[Tile], Thumbnail | None], submitted: Container[str]
+    painter: QPainter,
+    pane: Pane,
+    thumbnail_of: Callable[[Tile], Thumbnail | None],
+    submitted: Container[str],
+    maybes: Container[str],
 ) -> None:
     set_font(painter, 13)
     grid = pane_grid(pane)
@@ -57,9 +66,17 @@ def _paint_tiles(
                 painter.drawImage(QRectF(*tile.rect), thumbnail.image)
         return
     tiles = {tile.rank - 1: tile for tile in pane.tiles}
-    for index in grid.visible(pane.scroll_px):
-        shown = tiles.get(index)
-        state = CardState(submitted=bool(shown and grid.footer_px and shown.shot in submitted))
+    visible = grid.visible(pane.scroll_px)
+    groups = dict(zip(visible, pane.details.get("groups", ()), strict=False))
+    for index in visible:
+        shown, group = tiles.get(index), groups.get(index)
+        maybe = bool(shown and shown.shot in maybes)
+        state = CardState(
+            submitted=maybe or bool(shown and grid.footer_px and shown.shot in submitted),
+            maybe=maybe,
+            group=group,
+            continues_group=bool(group and groups.get(index - 1) == group),
+        )
         paint_card(painter, grid, index, shown and thumbnail_of(shown), shown and shown.rect, state)
 
 
@@ -111,6 +128,15 @@ def _paint_icon(painter: QPainter, name: str, x: float, middle_y: float, size_px
     icon(name).paint(painter, round(x), round(middle_y - size_px / 2), size_px, size_px)
 
 
+def _paint_chips(painter: QPainter, x: float, middle_y: float, text: str) -> None:
+    set_font(painter, 13)
+    for phrase in filter(None, text.split("  ·  ")):
+        chip = QRectF(x, middle_y - 13, painter.fontMetrics().horizontalAdvance(phrase) + 24, 26)
+        _paint_box(painter, chip, colours().accent_soft, colours().accent_soft, 13)
+        _paint_words(painter, chip.adjusted(12, 0, 0, 0), phrase, 13)
+        x = chip.right() + 6
+
+
 def _paint_text(painter: QPainter, pane: Pane, area: QRectF) -> None:
     theme, text, middle_y = colours(), pane.details.get("text", ""), area.center().y()
     if pane.name == "sidebar":
@@ -122,6 +148,18 @@ def _paint_text(painter: QPainter, pane: Pane, area: QRectF) -> None:
         for place, name in enumerate(("back", "forward", "grid")):
             _paint_icon(painter, name, area.x() + 22 + 40 * place, middle_y)
         _paint_words(painter, area.adjusted(140, 0, 0, 0), text, 15, bold=True)
+    elif pane.name == "tools":
+        painter.fillRect(QRectF(area.x(), area.bottom() - 1, area.width(), 1), QColor(theme.border))
+        _paint_icon(painter, "filter", area.x() + 22, middle_y)
+        _paint_chips(painter, area.x() + 56, middle_y, text)
+    elif pane.name in PANELS:
+        _paint_box(painter, area, theme.surface, theme.muted, 0)
+        title, _, lines = text.partition("\n")
+        _paint_words(
+            painter, QRectF(area.x() + 16, area.y() + 16, area.width() - 32, 32), title, 15, bold=True
+        )
+        set_font(painter, 13)
+        painter.drawText(area.adjusted(16, 56, -16, -8), Qt.TextFlag.TextWordWrap, lines)
     elif pane.name == "search":
         _paint_box(painter, area, theme.window, theme.border, 10)
         _paint_icon(painter, "search", area.x() + 8, middle_y, 16)
@@ -139,7 +177,7 @@ def _paint_text(painter: QPainter, pane: Pane, area: QRectF) -> None:
         if not pane.details:
             _paint_box(painter, area, theme.surface, theme.border, 0)
         if not pane.tiles:
-            set_font(painter, 22 if pane.name == "curtain" else 15)
+            set_font(painter, 22 if pane.name in ("curtain", "drop") else 15)
             painter.setPen(QColor(theme.muted))
             words = text if pane.details else "Not a page of results"
             painter.drawText(area.adjusted(24, 0, -24, 0), CENTRED, words)

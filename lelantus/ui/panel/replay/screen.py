@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt, QTimer
@@ -10,19 +11,21 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from lelantus.results.replay import RECENT_CLICKS_MS, RECENT_FIXATIONS_MS, Frame, Replay
+from lelantus.session.assistance import strip
 from lelantus.session.geometry import fit
 from lelantus.session.panes import pane_grid
 from lelantus.ui.panel.replay.pictures import Keyframes, painted
 from lelantus.ui.search.gaze_link import GAZE_COLOUR, paint_gaze
-from lelantus.ui.search.layout_painter import CENTRED, paint_countdown, paint_layout, set_font
+from lelantus.ui.search.layout_painter import paint_countdown, paint_layout
+from lelantus.ui.search.lettering import CENTRED, set_font
 from lelantus.ui.theme import colours
 from lelantus.ui.thumbnails import CACHE_BYTES, Loader, Thumbnail, Thumbnails, load_image_file
-from tracker.layouts import Layout, Placement, Rect, Tile
+from tracker.layouts import Layout, Pane, Placement, Rect, Tile
 
 ARROW = [(0, 0), (0, 17), (4.2, 13.2), (7, 19.5), (9.8, 18.3), (7.1, 12.2), (12.5, 12.2)]
 LOOK_AHEAD_MS = (400, 800, 1500)
-PATIENCE_MS = 100
-IDLE_BATCH, IDLE_BYTES = 8, CACHE_BYTES * 3 // 4
+PATIENCE_MS, IDLE_MS = 100, 30
+IDLE_BATCH, IDLE_BYTES = 24, CACHE_BYTES * 3 // 4
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,15 @@ class Overlays:
     pointer: bool = True
 
 
-def tile_loader(replay: Replay, keyframes: Loader) -> Loader:
+def tile_loader(
+    replay: Replay, keyframes: Keyframes, box_px: Callable[[], QSize | None] = lambda: None
+) -> Loader:
     """Loads by `picture_name`."""
 
     def load(name: str) -> Thumbnail:
         role, _, shot = name.partition(" ")
         if role != "example":
-            return keyframes(shot)
+            return keyframes(shot, box_px(), spoken=role == "neighbour")
         path = replay.example_file(shot)
         return load_image_file(str(path)) if path else Thumbnail(QImage())
 
@@ -46,7 +51,7 @@ def tile_loader(replay: Replay, keyframes: Loader) -> Loader:
 
 
 def picture_name(tile: Tile) -> str:
-    return f"{'example' if tile.role == 'example' else 'shot'} {tile.shot}"
+    return f"{tile.role if tile.role in ('example', 'neighbour') else 'shot'} {tile.shot}"
 
 
 def placement_of(replay: Replay, layout: Layout | None) -> Placement:
@@ -103,10 +108,14 @@ class FramePainter:
         painter.restore()
 
     def _window(self, frame: Frame, size: QSize, scale: float, pixel_ratio: float) -> QImage:
+        def thumbnail_of(tile: Tile) -> Thumbnail | None:
+            found, reason = self._thumbnail_of(tile), tile.role == strip.ROLE and frame.reasons.get(tile.shot)
+            return replace(found, title=strip.REASONS.get(reason, "")) if found and reason else found
+
         def paint(painter: QPainter) -> None:
             if frame.layout:
                 painter.scale(scale, scale)
-                paint_layout(painter, frame.layout, self._thumbnail_of, set(frame.basket))
+                paint_layout(painter, frame.layout, thumbnail_of, set(frame.basket), frame.maybes)
             else:
                 set_font(painter, 15)
                 painter.setPen(QColor(colours().muted))
@@ -120,7 +129,7 @@ class FramePainter:
     def _content(self, frame: Frame) -> object:
         tiles = [tile for pane in (frame.layout.panes if frame.layout else ()) for tile in pane.tiles]
         pictures = [each and each.image.cacheKey() for each in map(self._thumbnail_of, tiles)]
-        return id(frame.layout), frame.basket, pictures
+        return id(frame.layout), frame.basket, frame.maybes, pictures
 
 
 def faded(colour: str, opacity: float) -> QColor:
@@ -161,6 +170,20 @@ def _paint_pointer(painter: QPainter, frame: Frame, locate: Callable[..., QPoint
         painter.drawPolygon(QPolygonF([tip + QPointF(x, y) * 1.3 * size for x, y in ARROW]))
 
 
+class _Shelf(Thumbnails):
+    """The pictures of one size."""
+
+    def __init__(self, replay: Replay, keyframes: Keyframes, parent: QWidget) -> None:
+        super().__init__(tile_loader(replay, keyframes, lambda: self.box_px), parent)
+        self.box_px: QSize | None = None
+        self.names: list[str] = []
+        """Those of the frame on view."""
+
+    @property
+    def complete(self) -> bool:
+        return all(map(self.get, self.names))
+
+
 class ReplayScreen(QWidget):
     """After a jump, the last frame stays for a moment while pictures load, so that nothing flickers."""
 
@@ -172,32 +195,42 @@ class ReplayScreen(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.frame: Frame | None = None
         self.overlays = Overlays()
-        self.thumbnails: Thumbnails | None = None
+        self._shelves: list[_Shelf] = []
+        """For the grids' tiles, and for the larger ones of rapid browsing."""
+        self._large_tiles: tuple[Tile, ...] = ()
         self._playing = False
-        self._names: list[str] = []
-        self._box_px: QSize | None = None
         self._patience = QTimer(self, interval=PATIENCE_MS, singleShot=True)
         self._patience.timeout.connect(self.update)
+        # Loading ahead must not compete with painting the frame, or with the next step of a drag.
+        self._idle = QTimer(self, interval=IDLE_MS, singleShot=True)
+        self._idle.timeout.connect(partial(self._load_pictures, idle=True))
 
     @property
     def complete(self) -> bool:
         """Whether all of the frame's pictures are at hand."""
-        return self.thumbnails is not None and all(map(self.thumbnails.get, self._names))
+        return bool(self._shelves) and all(shelf.complete for shelf in self._shelves)
+
+    def thumbnail(self, tile: Tile) -> Thumbnail | None:
+        return self._shelves[tile in self._large_tiles].get(picture_name(tile))
 
     def set_replay(self, replay: Replay, keyframes: Keyframes) -> None:
-        if self.thumbnails:
-            self.thumbnails.deleteLater()
-        load = tile_loader(replay, lambda shot: keyframes(shot, self._box_px))
-        self.thumbnails = thumbnails = Thumbnails(load, self)
-        thumbnails.arrived.connect(self._take_arrival)
+        for shelf in self._shelves:
+            shelf.want((), QSize())
+            shelf.deleteLater()
+        self._shelves = [_Shelf(replay, keyframes, self) for _ in range(2)]
+        for shelf in self._shelves:
+            shelf.arrived.connect(self._take_arrival)
         self._replay, self.frame = replay, None
         self._commonest = [f"shot {shot}" for shot in replay.shots_by_showings]
-        self._painter = FramePainter(replay, lambda tile: thumbnails.get(picture_name(tile)))
+        self._painter = FramePainter(replay, self.thumbnail)
 
     def show_frame(self, frame: Frame, playing: bool = False) -> None:
         self.frame, self._playing = frame, playing
-        self._names = _picture_names([frame.layout])
+        self._large_tiles = tuple(tile for pane in _panes([frame.layout], True) for tile in pane.tiles)
+        for large, shelf in enumerate(self._shelves):
+            shelf.names = _picture_names(_panes([frame.layout], bool(large)))
         self._load_pictures()
+        self._idle.start()
         if self.complete or playing:
             self._patience.stop()
             self.update()
@@ -215,35 +248,50 @@ class ReplayScreen(QWidget):
                 painter.fillRect(outline, QColor(colours().border))
                 self._painter.paint(painter, area, self.frame, self.overlays)
 
-    def _load_pictures(self) -> None:
+    def _load_pictures(self, idle: bool = False) -> None:
         """The frame's own, then those just ahead and, when idle, the recording's commonest."""
-        frame, thumbnails = self.frame, self.thumbnails
-        panes = frame.layout.panes if frame and frame.layout else ()
-        grid = next((pane_grid(pane) for pane in panes if pane.name == "results"), None)
-        if not (frame and thumbnails and grid):
+        if not (frame := self.frame):
             return
         window = placement_of(self._replay, frame.layout).window
         scale = self.devicePixelRatioF() * self._painter.place(self.rect(), frame).width() / window.width
-        box_px, more = QSize(*grid.picture_size_px) * scale, []
-        if self._playing:
-            more = _picture_names([self._replay.layout_at(frame.t_ms + lead_ms) for lead_ms in LOOK_AHEAD_MS])
-        elif self.complete and not thumbnails.busy:
-            fitting = self._commonest[: IDLE_BYTES // (4 * box_px.width() * box_px.height() + 1)]
-            more = list(islice((name for name in fitting if not thumbnails.get(name)), IDLE_BATCH))
-        self._box_px = box_px
-        thumbnails.want([*self._names, *more], box_px)
+        ahead = [self._replay.layout_at(frame.t_ms + lead_ms) for lead_ms in LOOK_AHEAD_MS if self._playing]
+        for large, shelf in enumerate(self._shelves):
+            panes = _panes([frame.layout, *ahead], bool(large))
+            if not (size_px := _picture_size_px(panes)):
+                continue
+            shelf.box_px = box_px = (QSize(*size_px) * scale).expandedTo(QSize(1, 1))
+            names = _picture_names(panes)
+            if idle and not (large or self._playing or shelf.busy):
+                fitting = self._commonest[: IDLE_BYTES // (4 * box_px.width() * box_px.height())]
+                names += islice((name for name in fitting if not shelf.get(name)), IDLE_BATCH)
+            shelf.want(names, box_px)
 
     def _take_arrival(self) -> None:
         if self.complete:
             if self.frame and not self._painter.is_current(self.frame):
                 self.update()
             self._patience.stop()
-            if self.thumbnails and not self.thumbnails.busy:
-                self._load_pictures()
+            if not any(shelf.busy for shelf in self._shelves):
+                self._idle.start()
         elif not self._patience.isActive():
             self._patience.start()
 
 
-def _picture_names(layouts: list[Layout | None]) -> list[str]:
-    panes = [pane for layout in layouts if layout for pane in reversed(layout.panes)]
+def _panes(layouts: list[Layout | None], large: bool) -> list[Pane]:
+    """Each layout's from front to back."""
+    panes = (pane for layout in layouts if layout for pane in reversed(layout.panes))
+    return [pane for pane in panes if (pane.name == "rapid") == large]
+
+
+def _picture_names(panes: list[Pane]) -> list[str]:
     return [picture_name(tile) for pane in panes for tile in pane.tiles]
+
+
+def _picture_size_px(panes: list[Pane]) -> tuple[int, int] | None:
+    """That of the results, or else of the first pane that has pictures."""
+    for pane in sorted(panes, key=lambda pane: pane.name != "results"):
+        if grid := pane_grid(pane):
+            return grid.picture_size_px
+        if boxes := pane.details.get("boxes"):
+            return boxes[0][2], boxes[0][3]
+    return None

@@ -10,7 +10,7 @@ from lelantus.results.replay import Mark, MarkKind
 from lelantus.ui.panel.replay.pictures import painted
 from lelantus.ui.panel.replay.screen import faded
 from lelantus.ui.search.cards import LEFT_MIDDLE
-from lelantus.ui.search.layout_painter import set_font
+from lelantus.ui.search.lettering import set_font
 from lelantus.ui.theme import colours
 from lelantus.ui.widgets import clock_text, tip
 

@@ -11,9 +11,9 @@ from lelantus.errors import UserError
 from lelantus.progress import Progress
 from lelantus.results.replay import Replay, trial_title
 from lelantus.study.files import drafting
-from lelantus.ui.panel.replay.pictures import CAPTION_PX, paint_caption, painted, scaled
+from lelantus.ui.panel.replay.pictures import CAPTION_PX, Keyframes, paint_caption, painted, scaled
 from lelantus.ui.panel.replay.screen import FramePainter, Overlays, picture_name, placement_of, tile_loader
-from lelantus.ui.thumbnails import Loader, Thumbnail
+from lelantus.ui.thumbnails import Thumbnail
 from lelantus.ui.widgets import clock_text
 
 FRAMES_PER_S = 25
@@ -25,7 +25,12 @@ class Camera:
     """Gives frames at the size that the window had at `t_ms`, with a caption below."""
 
     def __init__(
-        self, replay: Replay, keyframes: Loader, overlays: Overlays, t_ms: float, largest: QSize | None = None
+        self,
+        replay: Replay,
+        keyframes: Keyframes,
+        overlays: Overlays,
+        t_ms: float,
+        largest: QSize | None = None,
     ) -> None:
         window = placement_of(replay, replay.layout_at(t_ms)).window
         size = QSize(int(window.width), int(window.height))
