@@ -52,9 +52,10 @@ class Scope:
         rows = np.asarray(rows, np.int64)
         last = self._read.get(feature_set)
         if last is None or not np.array_equal(last[0], rows):
-            matrix = np.asarray(self.collection.features_at(feature_set, self.snapshot, rows))
-            matrix = matrix.astype(np.float32) if matrix.dtype == np.float16 else matrix
-            last = self._read[feature_set] = rows, matrix
+            last = self._read[feature_set] = (
+                rows,
+                self.collection.features_at(feature_set, self.snapshot, rows),
+            )
         return last[1]
 
     def around(self, rows: np.ndarray, steps: Sequence[int]) -> np.ndarray:

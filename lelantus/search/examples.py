@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from analysis.resources import MissingResource
+from lelantus.collection.spaces import TYPICAL_L1
 from lelantus.errors import UserError
 from lelantus.search import looks, meaning
 from lelantus.search.evidence import FIRST, Evidence, Scope, just, listed
 from lelantus.search.request import Request
-from lelantus.search.visual import TYPICAL_L1
 
 MAX_EXAMPLES = 50
 MAX_FEEDBACK = 500
@@ -29,10 +29,11 @@ def of_examples(scope: Scope, request: Request) -> list[Evidence]:
     descriptors = _descriptors(scope, rows, pictures)
     vectors = _embeddings(scope, rows, pictures) if scope.has_embeddings else []
     evidence = [meaning.of_examples(scope, vectors)] if vectors else []
-    if not scope.settings.fusion:
-        return evidence or [looks.unfused(scope, descriptors)]
-    finding = not vectors or scope.reach("embedding") < scope.snapshot.shots
-    evidence += looks.of_examples(scope, descriptors, finding)
+    if scope.settings.fusion:
+        finding = not vectors or scope.reach("embedding") < scope.snapshot.shots
+        evidence += looks.of_examples(scope, descriptors, finding)
+    elif not vectors:
+        return [looks.unfused(scope, descriptors)]
     if not request.text and not request.keywords:
         evidence.append(Evidence(FIRST, "The example itself", listed(rows), just(rows)))
     return evidence

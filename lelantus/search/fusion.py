@@ -82,7 +82,7 @@ def fuse(
     settings, allowed = scope.settings, passing[0] if passing else None
     count = max(request.limit, CANDIDATES) + len(request.exclude)
     plan = Fusion(query_class(request.text, bool(request.faces)), {})
-    plan.evidence += _of_pictures(scope, request)
+    plan.evidence += _of_pictures(scope, request, count, allowed)
     _add_words(scope, request, plan, count, allowed)
     if passing:
         plan.evidence.append(_of_filters(passing[1], alone=not _asks(request)))
@@ -126,12 +126,13 @@ def _asks(request: Request) -> bool:
     return any(wanted) or any(weight > 0 for weight in request.feedback.values())
 
 
-def _of_pictures(scope: Scope, request: Request) -> list[Evidence]:
+def _of_pictures(scope: Scope, request: Request, count: int, allowed: np.ndarray | None) -> list[Evidence]:
     evidence = examples.of_examples(scope, request) + examples.of_faces(scope, request.faces)
     evidence += examples.of_feedback(scope, request.feedback)
-    if scope.has_embeddings and parse(request.text).terms:
+    if scope.has_embeddings and parse(request.text).terms and meaning.can_read(scope, request.text):
+        rejected = scope.collection.rows(shot for shot, weight in request.feedback.items() if weight <= -0.5)
         try:
-            evidence += meaning.of_words(scope, unquoted(request.text))
+            evidence += meaning.of_words(scope, unquoted(request.text), count, allowed, np.array(rejected))
         except MissingResource as error:
             scope.notes.append(f"The words were not matched against the pictures. {error}")
     return evidence

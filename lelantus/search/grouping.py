@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from lelantus.collection.spaces import TYPICAL_L1
 from lelantus.search import concepts
 from lelantus.search.evidence import Scope
-from lelantus.search.visual import TYPICAL_L1
 
 MAX_STORY_GAP_SHOTS = 12
 LINK_SHOTS = 3

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from analysis.ranking.feedback import feedback_shares
+from lelantus.collection.spaces import TYPICAL_L1
 from lelantus.search.evidence import Evidence, Find, Scope
-from lelantus.search.visual import TYPICAL_L1, near_duplicate_vectors, nearest_by_descriptors, similarities
+from lelantus.search.visual import near_duplicate_vectors, nearest_by_descriptors, similarities
 
 Descriptors = Mapping[str, np.ndarray]
 """By name, a row for each picture."""
@@ -17,7 +19,6 @@ GROUPS = {
 }
 _SEARCHED_EXAMPLES = 3
 _KERNEL_SHARPNESS = 3
-_RIDGE = 0.5
 
 
 def descriptors_at(scope: Scope, rows: np.ndarray) -> Descriptors:
@@ -52,9 +53,8 @@ def unfused(scope: Scope, examples: Descriptors) -> Evidence:
 
 
 def of_feedback(scope: Scope, rows: np.ndarray, weights: np.ndarray) -> Evidence:
-    """Kernel ridge regression on the marks, in which a weak mark counts as a noisy one."""
     marked = near_duplicate_vectors(descriptors_at(scope, rows))
-    shares = np.linalg.solve(_kernel(marked, marked) + np.diag(_RIDGE / np.abs(weights)), np.sign(weights))
+    shares = feedback_shares(_kernel(marked, marked), weights)
 
     def score(wanted: np.ndarray) -> np.ndarray:
         return _kernel(near_duplicate_vectors(descriptors_at(scope, wanted)), marked) @ shares

@@ -1,66 +1,129 @@
-"""Evidence from embeddings: what a picture means, compared with words and with other pictures."""
+"""Evidence from embeddings: what a picture shows, compared with words and with other pictures.
 
+The scales put unrelated shots about 1 apart, so that a weight near 1 is natural for each.
+"""
+
+import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lelantus.search.evidence import Evidence, Find, Scope
+from analysis.ranking.feedback import feedback_direction
+from lelantus.search.evidence import Evidence, Find, Scope, just
+from lelantus.search.sentences import FUNCTION_WORDS
+from lelantus.search.space import space_of
 from lelantus.search.vectors import nearest
 
+if TYPE_CHECKING:
+    from lelantus.collection.models.siglip import Encoder
 
-def encoder(scope: Scope) -> Any:
+WORDS_SCALE = 45
+PICTURES_SCALE = 6
+EXPANSION_SHOTS = 50
+EXPANSION_SHARPNESS = 0.7
+_LATIN = re.compile("[a-zA-Z]")
+_MULTILINGUAL = re.compile("multilingual|i18n|siglip2", re.IGNORECASE)
+
+
+def encoder(scope: Scope) -> "Encoder":
     from lelantus.collection.models import siglip
 
     return siglip.encoder(scope.collection.feature_model("embedding", scope.snapshot))
 
 
 def warm_up(scope: Scope) -> None:
-    encoder(scope).texts(["a photo."])
+    space_of(scope)
+    encoder(scope).texts([prompt("horse")])
 
 
-def near(scope: Scope, queries: np.ndarray, feature_set: str = "embedding") -> Find:
-    return lambda count, allowed: nearest(
-        scope.collection, scope.snapshot, queries, count, allowed, feature_set
-    )
+def prompt(text: str) -> str:
+    """In the form of the noun bank's, so that the form cancels out."""
+    text = text.strip(" .")
+    counted = text[:1].isdigit() or text.partition(" ")[0].lower() in FUNCTION_WORDS
+    return f"a photo of {text}." if counted else f"a photo of a {text}."
 
 
-def of_words(scope: Scope, text: str) -> list[Evidence]:
-    (query,) = encoder(scope).texts([f"a photo of {text}."])
-    return [
-        Evidence(
-            "meaning",
-            "Picture matches the words",
-            scope.over("embedding", lambda x: 100 * x @ query),
-            near(scope, query),
+def can_read(scope: Scope, text: str) -> bool:
+    """The default model knows no other script, and would answer with shots at random."""
+    model = scope.collection.feature_model("embedding", scope.snapshot)
+    return bool(_LATIN.search(text) or _MULTILINGUAL.search(model))
+
+
+def of_words(
+    scope: Scope, text: str, count: int, allowed: np.ndarray | None, rejected: np.ndarray
+) -> list[Evidence]:
+    """The `rejected` rows have been marked as not relevant."""
+    space = space_of(scope)
+    query = WORDS_SCALE * space.of_text(encoder(scope).texts([prompt(text)])[0])
+    score = scope.over("embedding", space.along(query))
+    found = nearest(scope.collection, scope.snapshot, query, count, allowed)
+    evidence = [Evidence("meaning", "Picture shows the words", score, just(found))]
+    if not scope.settings.fusion:
+        return evidence
+
+    # Other pictures of a thing are more like its best pictures than like its name.
+    scores = np.where(np.isin(found, rejected), -np.inf, score(found))
+    first = np.argsort(-scores, kind="stable")[: min(EXPANSION_SHOTS, np.isfinite(scores).sum())]
+    if len(first):
+        shares = np.exp(EXPANSION_SHARPNESS * (scores[first] - scores[first[0]]))
+        typical = (shares / shares.sum()) @ space.directions(scope.features("embedding", found)[first])
+        alike = scope.over(
+            "embedding", space.along(PICTURES_SCALE * space.metric @ typical.astype(np.float32))
         )
-    ]
+        evidence.append(Evidence("best pictures", "Like the best pictures for the words", alike))
+    if scope.reach("regions") and _same_model(scope, "regions"):
+
+        def best_region(regions: np.ndarray) -> np.ndarray:
+            return space.along(query)(regions.reshape(-1, len(query))).reshape(len(regions), -1).max(axis=1)
+
+        evidence.append(
+            Evidence("regions", "A part of it shows the words", scope.over("regions", best_region))
+        )
+    return evidence
 
 
 def of_examples(scope: Scope, vectors: Sequence[np.ndarray]) -> Evidence:
-    query = np.mean(vectors, axis=0)
-    return Evidence(
-        "example",
-        "Subject like the example's",
-        scope.over("embedding", lambda x: 20 * (x @ query - 0.5)),
-        near(scope, query),
-    )
+    space = space_of(scope)
+    query = PICTURES_SCALE * space.metric @ space.directions(np.array(vectors)).mean(axis=0)
+    score = scope.over("embedding", space.along(query))
+    return Evidence("example", "Subject like the example's", score, _near(scope, query))
 
 
 def of_feedback(scope: Scope, rows: np.ndarray, weights: np.ndarray) -> Evidence:
-    query = weights @ scope.features("embedding", rows) / (1 + np.abs(weights).sum())
-    return Evidence(
-        "feedback",
-        "Subject like the marked shots'",
-        scope.over("embedding", lambda x: 20 * x @ query),
-        near(scope, query),
-    )
+    space = space_of(scope)
+    marked = space.directions(scope.features("embedding", rows))
+    query = PICTURES_SCALE * feedback_direction(marked, weights, space.metric)
+    score = scope.over("embedding", space.along(query))
+    return Evidence("feedback", "Subject like the marked shots'", score, _near(scope, query))
 
 
 def of_faces(scope: Scope, faces: np.ndarray) -> Evidence:
-    return Evidence(
-        "same face",
-        "Face like the example's",
-        scope.over("face_embedding", lambda x: (x @ faces.T).max(axis=1)),
-        near(scope, faces, "face_embedding"),
+    """By the most alike of the examples, since one person's faces differ widely with pose and light."""
+    space = space_of(scope, "face_embedding")
+    queries = space.directions(faces)
+
+    def likeness(found: np.ndarray) -> np.ndarray:
+        alike = np.max([space.along(query)(found) for query in queries], axis=0)
+        return np.where(found.any(axis=1), 1 + alike, 0)
+
+    def find(count: int, allowed: np.ndarray | None) -> np.ndarray:
+        has_face = np.zeros(scope.snapshot.shots, bool)
+        has_face[: scope.reach("faces")] = scope.collection.features("faces", scope.snapshot)[:, 0] != 0
+        wanted = has_face if allowed is None else has_face & allowed
+        return nearest(
+            scope.collection, scope.snapshot, queries, count // len(queries) + 1, wanted, "face_embedding"
+        )
+
+    return Evidence("same face", "Face like the example's", scope.over("face_embedding", likeness), find)
+
+
+def _near(scope: Scope, query: np.ndarray) -> Find:
+    return lambda count, allowed: nearest(scope.collection, scope.snapshot, query, count, allowed)
+
+
+def _same_model(scope: Scope, feature_set: str) -> bool:
+    model, its_model = (
+        scope.collection.feature_model(name, scope.snapshot) for name in ("embedding", feature_set)
     )
+    return its_model == model

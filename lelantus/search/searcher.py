@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from lelantus.collection import Collection
+from lelantus.collection.spaces import SPACES
 from lelantus.search import grouping, meaning
 from lelantus.search.evidence import Scope
 from lelantus.search.fusion import CANDIDATES, Fusion, Plan, fuse, total
+from lelantus.search.index import code_index
 from lelantus.search.looks import descriptors_at
 from lelantus.search.people import most_named
 from lelantus.search.query import parse
@@ -101,6 +103,9 @@ class Searcher:
     def warm_up(self) -> None:
         """Load what the first query would wait for. Raises MissingResource if a model is not on this machine."""
         scope = self._scope()
+        for space in SPACES.values():
+            if space.rows(scope.snapshot):
+                code_index(self.collection, scope.snapshot, space)
         if scope.has_embeddings:
             meaning.warm_up(scope)
         if self.settings.translation_models:

@@ -19,6 +19,7 @@ _COMMON = {
     "keywords": 4.0,
     "added words": 2.0,
     "meaning": 1.0,
+    "best pictures": 1.0,
     "regions": 0.5,
     "named concepts": 2.0,
     "example": 1.0,
@@ -46,7 +47,7 @@ _STACKED = {
     "next same face": 1.0,
 }
 DEFAULT_WEIGHTS: Weights = {
-    "named person": _COMMON | {"meaning": 0.5, "regions": 0.0} | _PERSON_X | _STACKED,
+    "named person": _COMMON | {"meaning": 0.5, "best pictures": 0.0, "regions": 0.0} | _PERSON_X | _STACKED,
     "named object": _COMMON | {"concept anchor": -1.0},
     "general object": _COMMON,
     "sports": _COMMON | {"concept sports": 1.0, "concept anchor": -1.0},
