@@ -1,8 +1,9 @@
 """Every table's columns, with their types and meanings. Exports take their data dictionary from here."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from analysis.tables import SUBSESSION_COLUMNS, VIEW_COLUMNS
+from lelantus.session.queries import QueryType
 from tracker.samples import SAMPLE_FIELDS
 
 Type = Literal["text", "integer", "number", "boolean"]
@@ -44,7 +45,7 @@ SUBSESSION = _borrowed(SUBSESSION_COLUMNS, "text", "subsession")
 SHOT = _borrowed(VIEW_COLUMNS, "text", "shot")
 QUERY_NUMBER = typed("integer", query_number="The query's number, unique within the recording")
 RANK = typed("integer", rank="The place in the query's results, from 1")
-ROLE = typed("text", role="result, neighbour, basket, example or player")
+ROLE = typed("text", role="result, neighbour, basket, example, player, suggestion or correction")
 TIME = typed("number", t_ms="When it happened, on the recording's clock")
 MOMENT = typed(
     "number",
@@ -132,10 +133,14 @@ DERIVED: dict[str, Columns] = {
     | TIME
     | typed(
         "text",
-        type="browse, text, similar, video or neighbours",
-        query="The text typed",
+        type=", ".join(get_args(QueryType)),
+        query="The text typed, or the name of a best-of set",
         shot="The example shot, for the types that have one",
+        evidence="JSON: all that was looked for, such as words, images, faces and feedback. Missing for a listing",
+        filters="The filters that narrowed it, with semicolons",
+        group_by="video or story, if the results were grouped",
     )
+    | typed("boolean", hide_seen="Shots that had been on view were left out")
     | typed("integer", result_count="Results returned; missing if they were never shown")
     | typed("number", duration_ms="Time that they were on view"),
     "rankings": QUERY_NUMBER | RANK | SHOT,
@@ -191,7 +196,8 @@ DERIVED: dict[str, Columns] = {
     | SHOT
     | TIME
     | typed("number", search_ms="Searching time used by then")
-    | typed("integer", position="Its place in the basket, from 1"),
+    | typed("integer", position="Its place in the basket, from 1: by time, and the maybes after the rest")
+    | typed("boolean", maybe="The searcher was unsure of it"),
     "actions": TIME
     | typed("text", kind="What happened: query, click, scroll, submit and so on")
     | SUBSESSION

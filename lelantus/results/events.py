@@ -12,6 +12,7 @@ from lelantus.results.columns import DERIVED
 from lelantus.results.gaps import find_gaps
 from lelantus.results.packed import NO_TRIAL
 from lelantus.results.periods import Periods, name_of
+from lelantus.session.queries import Query, logged_evidence
 from lelantus.session.recording import Event, Recording
 from lelantus.session.timeline import Trial
 from tracker.quality import Validation
@@ -66,7 +67,7 @@ def _actions(placed: Sequence[tuple[int, Event]], periods: Periods) -> pd.DataFr
         rest = dict(data)
         rest.pop(_IN_OWN_TABLES.get(kind, ""), None)
         if kind == "query":
-            del rest["text"], rest["subsession"]
+            rest = {name: rest[name] for name in ("query", "shot", "type")}
         names = ("query", "shot", "type" if kind == "query" else "action", "x", "y", "scroll_px")
         number, *values = (rest.pop(name, None) for name in names)
         details = json.dumps(rest, ensure_ascii=False) if rest else None
@@ -94,12 +95,27 @@ def _queries(recording_id: str, events: Sequence[Event], trials: Sequence[Trial]
         (
             (
                 *(row, name_of(recording_id, query.subsession), number, trial.query_times_ms[number]),
-                *(query.type, query.text, query.shot, counts.get(number), durations_ms[number]),
+                *(
+                    query.type,
+                    query.text,
+                    query.shot,
+                    *_asked(query),
+                    counts.get(number),
+                    durations_ms[number],
+                ),
             )
             for row, trial in enumerate(trials)
             for number, query in trial.queries.items()
         ),
     )
+
+
+def _asked(query: Query) -> tuple[str | None, str | None, str | None, bool]:
+    evidence, refinement = query.evidence, query.refinement
+    if evidence is None:
+        return None, None, None, False
+    logged = json.dumps(logged_evidence(evidence), ensure_ascii=False)
+    return logged, "; ".join(refinement.filters) or None, refinement.group_by, refinement.hide_seen
 
 
 def _rankings(trials: Sequence[Trial]) -> pd.DataFrame:
@@ -129,9 +145,12 @@ def _submissions(trials: Sequence[Trial], periods: Periods) -> pd.DataFrame:
     table = _table(
         "submissions",
         (
-            (row, None, event.data["query"], shot, event.t_ms, float(periods.used_ms(row, event.t_ms)), place)
+            (
+                *(row, None, event.data["query"], event.data["shot"], event.t_ms),
+                *(float(periods.used_ms(row, event.t_ms)), place, event.data["maybe"]),
+            )
             for row, trial in enumerate(trials)
-            for place, (shot, event) in enumerate(trial.basket.items(), 1)
+            for place, event in enumerate(trial.ranked_basket, 1)
         ),
     )
     return table.assign(subsession=periods.of_queries("subsession", table["query_number"]))

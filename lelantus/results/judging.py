@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from lelantus.results.findings import Findings
 
 DEFAULT_DEPTH = 10
-RANKED_QUERIES = ("text", "similar")
+RANKED_QUERIES = ("text", "similar", "image", "face", "best", "automatic", "feedback", "refine")
 """The others list shots in order of time, which says nothing of relevance."""
 
 Verdicts = dict[tuple[str, str], bool]

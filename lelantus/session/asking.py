@@ -50,14 +50,18 @@ def evidence_for(session: "SearchSession", type: QueryType, text: str, shot: str
     return None
 
 
-def _with_feedback(session: "SearchSession") -> Request:
-    """The query on view, moved towards the basket and away from what was passed over to fill it."""
+def passed_over(session: "SearchSession") -> list[str]:
+    """The results on view that were seen, and left out, above the last one that was submitted."""
     view = session.view
-    evidence = view.query.evidence or Request()
     ranked = view.shot_ids if view.query.evidence is not None else ()
     last = max((place for place, shot in enumerate(ranked) if shot in session.basket), default=0)
-    skipped = [shot for shot in ranked[:last] if shot in session.in_plain_view]
+    return [shot for shot in ranked[:last] if shot in session.in_plain_view and shot not in session.basket]
+
+
+def _with_feedback(session: "SearchSession") -> Request:
+    """The query on view, moved towards the basket and away from what was passed over to fill it."""
+    evidence = session.view.query.evidence or Request()
     feedback = {shot: weight for shot, weight in evidence.feedback.items() if weight < 0}
-    feedback |= dict.fromkeys(skipped, -1.0)
+    feedback |= dict.fromkeys(passed_over(session), -1.0)
     feedback |= {shot: MAYBE_WEIGHT if shot in session.maybes else 1.0 for shot in session.basket}
     return replace(evidence, feedback=feedback, exclude=frozenset(feedback))

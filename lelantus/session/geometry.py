@@ -101,7 +101,7 @@ def window_regions(
     with_tools: bool = False,
     with_suggestions: bool = False,
 ) -> dict[str, Rect]:
-    """The parts of the window by name, from back to front. Each has its room from the start, so none moves."""
+    """The parts of the window by name, from back to front. None moves during a trial."""
     inner_px = SIDEBAR_PX - 2 * MARGIN_PX
     topic_lines = min(10, math.ceil(len(topic_text) / 27))
     search = Rect(MARGIN_PX, TOOLBAR_PX, inner_px, 40)

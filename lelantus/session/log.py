@@ -23,6 +23,7 @@ EVENTS = {
     "unsubmit": "A shot was taken out of the basket",
     "rerank": "Assistance moved these shots up to this place (from 0), past all that had been shown",
     "suggest": "The strip of suggestions changed: its shots and their reasons",
+    "assistance_failed": "Gaze assistance could not make a plan, with the reason; the search went on",
     "rapid": "Rapid browsing changed stage, speed or page size, or its mark key was pressed",
     "play": "Playback of a shot began",
     "play_pause": "Playback was paused or continued",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from lelantus.search.request import Request
+from lelantus.session.task import Features
 
 QueryType = Literal[
     "browse",
@@ -23,7 +24,7 @@ QueryType = Literal[
     "rapid",
     "pages",
 ]
-"""`refine` asks the query before it again, narrowed otherwise. `rapid` is an RSVP run, `pages` manual browsing."""
+"""`refine` asks a query again, narrowed otherwise. `rapid` is an RSVP run, `pages` manual browsing."""
 AUTONOMOUS_TYPES = ("browse", "text", "image", "best", "automatic", "rapid")
 """Each of these starts a subsession."""
 RAPID_TYPES = ("rapid", "pages")
@@ -36,6 +37,13 @@ class Refinement:
     filters: tuple[str, ...] = ()
     hide_seen: bool = False
     group_by: Literal["video", "story"] | None = None
+
+    def within(self, features: Features) -> "Refinement":
+        return Refinement(
+            self.filters if features.filters else (),
+            self.hide_seen and features.hide_seen,
+            self.group_by if features.grouping else None,
+        )
 
     def phrases(self) -> list[str]:
         grouping = [f"grouped by {self.group_by}"] if self.group_by else []
@@ -68,7 +76,7 @@ class Query:
             "heading": self.heading,
         }
         if self.evidence is not None:
-            data["evidence"] = _logged_evidence(self.evidence)
+            data["evidence"] = logged_evidence(self.evidence)
         return data | {name: value for name, value in asdict(self.refinement).items() if value}
 
     @classmethod
@@ -90,7 +98,7 @@ def image_name(jpeg: bytes) -> str:
     return f"{hashlib.sha256(jpeg).hexdigest()[:16]}.jpg"
 
 
-def _logged_evidence(evidence: Request) -> dict[str, Any]:
+def logged_evidence(evidence: Request) -> dict[str, Any]:
     """An outside image is named here, and stored in an event of its own."""
     blank = Request()
     values = {each.name: getattr(evidence, each.name) for each in fields(Request)}

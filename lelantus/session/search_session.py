@@ -153,7 +153,7 @@ class SearchSession:
             return
         self.stop_playing()
         self._history = [*self._history[: self._position + 1], view][-MAX_HISTORY:]
-        self._position = len(self._history) - 1
+        self._turn_to(view)
         shots = [] if view.query.type == "browse" else list(view.shot_ids)
         self.log.event("results", query=view.query.number, count=len(view.shot_ids), shots=shots)
         self._changed()
@@ -190,7 +190,7 @@ class SearchSession:
         """Back (-1) or forward (1), which resumes that view's subsession."""
         if self.active and self.can_go(steps):
             self.stop_playing()
-            self._position += steps
+            self._turn_to(self._history[self._position + steps])
             self._latest = self.view.query
             self.log.event("navigate", query=self.view.query.number, steps=steps)
             self._changed()
@@ -228,7 +228,7 @@ class SearchSession:
             self.unsubmit(next(reversed(self.basket)))
 
     def saved_basket(self) -> list[str]:
-        """The submissions that are safe on disk, newest first and maybes last. Only these are shown as done."""
+        """The submissions that are safe on disk, and so shown as done: newest first, and maybes last."""
         saved = [shot for shot, number in reversed(self.basket.items()) if number <= self.log.confirmed]
         return sorted(saved, key=self.maybes.__contains__)
 
@@ -301,6 +301,11 @@ class SearchSession:
             self.end_reason = reason
             self.log.event("trial_end", reason=reason)
             self._changed()
+
+    def _turn_to(self, view: View) -> None:
+        """Rapid browsing leaves the history when it is left, so that Back never sets pictures flashing."""
+        self._history = [each for each in self._history if each is view or each.query.type not in RAPID_TYPES]
+        self._position = self._history.index(view)
 
     def _log_query(self, query: Query) -> Query:
         number = next(self._query_numbers)

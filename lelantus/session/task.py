@@ -47,7 +47,7 @@ class Features(SearchSettings):
         100,
         ge=100,
         le=2000,
-        description="RSVP: shortest frame (ms); under 200 is a risk in photosensitive epilepsy",
+        description="RSVP: shortest frame (ms)",
     )
     rsvp_reaction_ms: int = Field(600, ge=0, le=2000, description="RSVP: how far a mark reaches back (ms)")
 

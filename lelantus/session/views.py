@@ -13,7 +13,7 @@ RAPID_DEPTH = 5000
 ALL_SEEN = "You have seen every shot that matches. Stop hiding seen shots to have them back."
 
 
-@dataclass
+@dataclass(eq=False)
 class View:
     """A query's results, and the searcher's place in them, which back and forward return to."""
 
@@ -48,13 +48,7 @@ def run_query(query: Query, before: View | None, collection: Collection, searche
         return _deepened(query, before, searcher)
     if request is not None:
         ranking = searcher.search(request)
-        all_seen = (
-            query.hidden
-            and not ranking.shot_ids
-            and searcher.search(replace(request, exclude=frozenset(), limit=1)).shot_ids
-        )
-        note = ALL_SEEN if all_seen else ranking.note
-        return View(query, ranking.shot_ids, note, ranking.moments_s, ranking.groups, ranking.why)
+        return View(query, ranking.shot_ids, ranking.note, ranking.moments_s, ranking.groups, ranking.why)
     if query.shot is None:
         note = "This collection is empty. Add videos or images to it."
         return View(query, collection.shot_ids(), "" if len(collection) else note)

@@ -14,6 +14,8 @@ from lelantus.errors import UserError
 from lelantus.study import FILE_NAME as FILE_NAME
 from lelantus.study.files import write_atomically
 from lelantus.study.protocol import FORMAT_VERSION, Protocol, key_name, mistakes
+from tracker.errors import TrackerError
+from tracker.textfiles import TextFile
 
 MAX_BYTES = 2 * 1024**2
 HEADING = """\
@@ -56,6 +58,7 @@ def first_mistake(error: ValidationError) -> str:
 def write_protocol(file: Path, protocol: Protocol) -> None:
     values = _without_empty_lists(protocol.model_dump(mode="json", exclude_none=True))
     document = _parse(file) if file.exists() else tomlkit.document()
+    _keep_departures(values, protocol, document.unwrap())
     _update(document, values)
     text = ("" if file.exists() else HEADING) + document.as_string()
     if Protocol.model_validate(tomlkit.parse(text).unwrap()) != Protocol.model_validate(values):
@@ -67,13 +70,24 @@ def _parse(file: Path) -> tomlkit.TOMLDocument:
     if file.stat().st_size > MAX_BYTES:
         raise UserError(f"{file} is larger than the limit of {MAX_BYTES // 1024**2} MB for a protocol.")
     try:
-        return tomlkit.parse(file.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise UserError(f"{file} is not in UTF-8, which TOML requires. Save it as UTF-8.") from None
+        return tomlkit.parse(TextFile(file).lines().read())
+    except TrackerError:
+        raise UserError(f"{file} is not a text file. Save it as plain text.") from None
     except TOMLKitError as error:
         raise UserError(
             f"{file} is not valid TOML: {error}. Text goes in straight quotes, and paths are written with /."
         ) from None
+
+
+def _keep_departures(values: dict[str, Any], protocol: Protocol, before: dict[str, Any]) -> None:
+    """A switch is written if it differs from the preset, or was there. With all, a new preset would do nothing."""
+    try:
+        written = {each["name"]: set(each.get("features", ())) for each in before.get("conditions", ())}
+    except (KeyError, TypeError):
+        written = {}  # Mistakes made by hand are about to be replaced.
+    for entry, condition in zip(values["conditions"], protocol.conditions, strict=True):
+        kept = {"preset", *condition.features.departures(), *written.get(condition.name, ())}
+        entry["features"] = {name: value for name, value in entry["features"].items() if name in kept}
 
 
 def _without_empty_lists(value: Any) -> Any:

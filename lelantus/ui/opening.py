@@ -55,9 +55,11 @@ def remember(path: Path) -> None:
 
 def open_demo(folder: Path) -> QWidget:
     """The analysis panel and, in front of it, free search with the mouse as gaze."""
+    from lelantus.ui.search.switches import usual_features
     from lelantus.ui.search.window import SearchWindow
 
     cast("PanelWindow", open_window(folder / "study")).show_view("Annotations")
-    window = present(SearchWindow(folder / "collection", task=Task(text=DEMO_HINT)))
+    task = Task(text=DEMO_HINT, features=usual_features())
+    window = present(SearchWindow(folder / "collection", task=task, analyse=False))
     window.show_gaze(True)
     return window

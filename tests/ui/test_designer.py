@@ -60,6 +60,10 @@ class Experimenter:
         (button,) = [each for each, known_as in names if text in known_as and each.isVisible()]
         button.click()
 
+    def open_tab(self, index):
+        (tabs,) = [each for each in self.window.findChildren(QTabBar) if each.isVisible()]
+        tabs.setCurrentIndex(index)
+
     def will_pick(self, path):
         self.monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
         self.monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
@@ -180,13 +184,16 @@ def test_conditions_questions_and_calibration_reach_the_protocol(design, study):
     user.go("Conditions")
     user.click("Add condition")
     user.type("Name", "plain")
+    user.choose("Preset", "Informedia")
+    assert user.sees("has not been analysed for faces")
+    user.open_tab(2)
     user.click("Playback")
     user.type("Tile width", "300")
     user.go("Counterbalancing")
     assert user.sees("after each 8 participants")
     previewed = [user.field("Order of topics").item(0, at).text() for at in range(4)]
     user.go("Questionnaires")
-    user.window.findChild(QTabBar).setCurrentIndex(1)
+    user.open_tab(1)
     user.click("Add suggested questions")
     user.click("Add question")
     user.type("Question", "Which helped most?")
@@ -204,6 +211,8 @@ def test_conditions_questions_and_calibration_reach_the_protocol(design, study):
         300,
     )
     assert protocol.conditions[0].features.playback
+    assert [each.features.rsvp for each in protocol.conditions] == [False, True]
+    assert 'preset = "informedia"\nplayback = false\ntile_px = 300\n' in study.file.read_text()
     assert [each.choices for each in protocol.questionnaires.after_topic] == [(), (), ("Text", "Pictures")]
     assert (protocol.calibration.points, protocol.calibration.limits.data_loss) == (13, 0.1)
 

@@ -1,5 +1,6 @@
 """Every table as a CSV file, with a data dictionary."""
 
+import base64
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from lelantus.results.exports.delimited import heading_line, part_chunks, table_
 from lelantus.results.exports.folder import Folder
 from lelantus.results.outcome import OUTCOME_TABLES
 from lelantus.results.results import Results
+from lelantus.session.queries import image_name
 from lelantus.spreadsheet import write_csv
 
 
@@ -47,7 +49,20 @@ def export_csv(results: Results, folder: Folder, progress: Progress) -> None:
     write_csv(
         pd.DataFrame(rows, columns=["file", "column", "type", "meaning"]), folder.file("data_dictionary.csv")
     )
+    _write_query_images(entries, set(results.queries["evidence"].dropna()), folder)
     folder.write_text("about.txt", about(results))
+
+
+def _write_query_images(entries: list[Entry], evidence: set[str], folder: Folder) -> None:
+    """Those of the exported queries. Each is named by its content, never by what a recording says."""
+    jpegs = {
+        base64.b64decode(event.data["jpeg"])
+        for entry in entries
+        for event in entry.recording.events(["image"])
+    }
+    for jpeg in jpegs:
+        if any(image_name(jpeg) in asked for asked in evidence):
+            folder.file(f"query-images/{image_name(jpeg)}").write_bytes(jpeg)
 
 
 def exported_entries(results: Results) -> list[Entry]:

@@ -123,7 +123,14 @@ def _limits(protocol: Protocol) -> str:
 
 
 def _features(features: Features) -> str:
-    offered = [str(Features.model_fields[name].description) for name, value in features if value is True]
+    switches = [name for name, value in features if value is True and name != "gaze_evidence"]
+    offered = [str(Features.model_fields[name].description) for name in switches]
+    if features.gaze_assistance and not features.gaze_evidence:
+        offered.append("Assistance was driven by clicks alone, as a control")
+    if features.rsvp:
+        offered.append(
+            f"RSVP from {features.rsvp_start_ms} ms a frame, down to {features.rsvp_fastest_ms} ms"
+        )
     return ". ".join([*offered, f"Tiles {features.tile_px} pixels wide."])
 
 

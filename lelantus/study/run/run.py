@@ -3,7 +3,6 @@
 from collections import deque
 from typing import Literal
 
-from lelantus.search import Searcher
 from lelantus.session.recorder.client import Recorder
 from lelantus.session.search_session import SearchSession
 from lelantus.session.task import Task
@@ -187,7 +186,7 @@ class Run:
             self.calibration = Calibration(self.recorder, self.protocol, self._pace, self._tiles, is_drift)
         elif step.kind == "search" and step.task and not self.session:
             collection, earlier = self.sitting.collection, self.sitting.done.trials.get(step.task.trial)
-            searcher = Searcher(collection, step.task.features.search_settings)
+            searcher = self.sitting.searchers[step.task.features.search_settings]
             self.session = SearchSession(collection, searcher, step.task, self.recorder, earlier)
             for reason, text in self.pauses.items():
                 self.session.pause(reason, text)

@@ -11,6 +11,7 @@ from lelantus.session.panes import card_aspect
 from lelantus.session.recorder.client import GONE, Recorder
 from lelantus.session.recording import Event, Recording, RecordingWriter
 from lelantus.study.enrolment import Enrolment
+from lelantus.study.needs import ready_searchers, shortfalls
 from lelantus.study.run.scripts import Script, in_background, result_of, wait
 from lelantus.study.run.steps import read_done
 from lelantus.study.study import Study
@@ -59,13 +60,19 @@ class Sitting:
             self.done = read_done(self.enrolment.path)
             self.collection = held.enter_context(study.open_collection(self.enrolment))
             self.aspect = card_aspect(self.collection)
+            offered = [task.features for task in self.enrolment.tasks]
+            progress(0, "Loading the models")
+            self.searchers = ready_searchers(self.collection, offered)
             self.recorder = self._connect()
             held.callback(lambda: self.recorder.close())
             while not wait_for_futures([self.recorder.connected], 0.1).done:
                 progress(0, "Connecting to the tracker")
             self.recorder.connected.result()
             self.warnings = [each.message for each in list(self.recorder.notices) if each.kind == "device"]
-            """What the tracker objects to, such as being set up for another screen."""
+            """What the tracker objects to, such as another screen, and what the collection cannot give."""
+            self.warnings += dict.fromkeys(
+                line for each in offered for line in shortfalls(self.collection, each)
+            )
             released = threading.Event()
             held.callback(released.set)
             threading.Thread(target=self._keep_display_awake, args=[released], daemon=True).start()

@@ -54,10 +54,16 @@ def read_done(path: Path) -> Done:
     if not path.exists():
         return Done()
     recording = Recording(path)
+    trials = {trial.number: trial for trial in read_trials(recording)}
+    for trial in trials.values():
+        if not trial.end_reason:
+            trial.layouts = [
+                each for each in recording.layouts() if trial.start_ms <= each.t_ms <= trial.end_ms
+            ]
     return Done(
         bool(recording.events(["consent"])),
         frozenset((each.data["questionnaire"], each.data["trial"]) for each in recording.events(["answers"])),
-        {trial.number: trial for trial in read_trials(recording)},
+        trials,
     )
 
 

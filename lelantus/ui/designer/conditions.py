@@ -1,5 +1,6 @@
 """The conditions, and the order of topics and conditions that each participant gets."""
 
+from contextlib import suppress
 from typing import Any
 
 from pydantic import ValidationError
@@ -7,11 +8,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
+from lelantus.collection import Collection
+from lelantus.errors import EXPECTED_ERRORS
 from lelantus.session.task import Features
 from lelantus.study.counterbalancing import assignments, cycle_length
 from lelantus.study.draft import Draft, blank
+from lelantus.study.needs import shortfalls
 from lelantus.study.protocol import Condition, Key
 from lelantus.study.topics import free_id
+from lelantus.ui.designer.features import FeaturesEditor
 from lelantus.ui.designer.fields import Form, tell
 from lelantus.ui.designer.page import EntryList, Page, card
 from lelantus.ui.widgets import label, tip
@@ -23,6 +28,7 @@ DESIGNS = {
     "between": "One condition (between participants)",
 }
 PREVIEW_SIZE = 48
+LIST_HEIGHT_PX = 110
 
 
 class ConditionsPage(Page):
@@ -37,26 +43,25 @@ class ConditionsPage(Page):
         self._conditions = EntryList(
             draft, ("conditions",), "condition", self._new, lambda each: each["name"]
         )
+        self._conditions.list.setMaximumHeight(LIST_HEIGHT_PX)
         self._conditions.form.line("name", "Name")
-        self._features = Form(draft, "conditions", 0, "features", label_width_px=0)
-        for name, field in Features.model_fields.items():
-            if field.annotation is bool:
-                self._features.check(name, field.description or name)
-        self._conditions.form.add_row("Offers", self._features)
-        self._tiles = Form(draft, "conditions", 0, "features", label_width_px=0)
-        self._tiles.number("tile_px", "", "px").setAccessibleName("Tile width")
-        self._conditions.form.add_row("Tile width", self._tiles)
+        self._features = FeaturesEditor(draft)
+        self._conditions.form.add_row("Starts from", self._features.preset)
         self._conditions.on_selected = self._show_features
         self._warning = label(look="alert", wrap=True)
-        self.lay_out(card("Conditions", self._conditions, self._warning), card("Design", self._design))
+        self.lay_out(
+            card("Conditions", self._conditions, self._features, self._warning), card("Design", self._design)
+        )
 
     def refresh(self) -> None:
         self._design.refresh()
         self._warning.hide()
+        self._features.setVisible(bool(self.draft.values["conditions"]))
         self._conditions.refresh()
 
     def reveal(self, key: Key) -> None:
         self._conditions.reveal(key)
+        self._features.reveal(key)
 
     def _new(self) -> dict[str, Any]:
         return blank(
@@ -64,18 +69,25 @@ class ConditionsPage(Page):
         )
 
     def _show_features(self, condition: dict[str, Any]) -> None:
-        for form in (self._features, self._tiles):
-            form.prefix = (*self._conditions.form.prefix, "features")
-            form.refresh()
+        self._features.show_condition((*self._conditions.form.prefix, "features"))
         values = self.draft.values
         try:
             accuracy_deg = QualityLimits(**values["calibration"]["limits"]).accuracy_deg
             needed_px = smallest_tile_px(accuracy_deg, Screen(**values["screen"]))
-            too_small = Features(**condition["features"]).tile_px < needed_px
+            features = Features(**condition["features"])
         except ValidationError:
             return
         warning = f"With an error of {accuracy_deg:g}°, gaze tells tiles apart only from {needed_px} px wide."
-        tell(self._warning, warning if too_small else "")
+        tell(
+            self._warning, "\n".join([warning] * (features.tile_px < needed_px) + self._shortfalls(features))
+        )
+
+    def _shortfalls(self, features: Features) -> list[str]:
+        with suppress(*EXPECTED_ERRORS):
+            if path := self.draft.collection_path:
+                with Collection(path) as collection:
+                    return shortfalls(collection, features)
+        return []
 
 
 class OrderPage(Page):

@@ -185,7 +185,9 @@ class SetupDialog(QDialog):
             amendment_reason=self.reason.text(),
         )
         self._work(
-            "Connecting to the tracker…", lambda report: Sitting(self._study, request, report), self._open
+            "Loading models, and connecting to the tracker…",
+            lambda report: Sitting(self._study, request, report),
+            self._open,
         )
 
     def _open(self, sitting: Sitting) -> None:

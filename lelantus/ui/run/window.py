@@ -12,6 +12,7 @@ from lelantus.ui.run.console import Console
 from lelantus.ui.run.input_guard import InputGuard
 from lelantus.ui.run.pages import CONSOLE_KEY, Page, PausePage, page_for, stop_page
 from lelantus.ui.screens import TrackedScreen, window_positions_are_known
+from lelantus.ui.search.analysis_bar import RECORDING
 from lelantus.ui.search.gaze_link import TICK_MS, GazeLink
 from lelantus.ui.search.page import SearchPage
 from lelantus.ui.theme import colours, set_theme
@@ -30,6 +31,7 @@ class RunWindow(QWidget):
         super().__init__()
         self.run, self._screen = run, TrackedScreen(screen)
         self.setWindowTitle(f"{run.protocol.name} – Lelantus")
+        self.setProperty(RECORDING, True)
         self.setScreen(screen)
         self.setGeometry(screen.geometry())
         self._hidden = [each for each in QApplication.topLevelWidgets() if _is_ordinary_window(each)]
@@ -226,6 +228,7 @@ class RunWindow(QWidget):
     def _release(self) -> None:
         if not self._is_released:
             self._is_released = True
+            self.setProperty(RECORDING, False)
             self._timer.stop()
             self.search.player.stop()
             self.link.recorder = None

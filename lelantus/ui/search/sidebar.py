@@ -2,40 +2,43 @@
 
 import math
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QProgressBar, QScrollArea, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QFrame, QGridLayout, QLineEdit, QProgressBar, QScrollArea, QWidget
 
 from lelantus.session.geometry import TOOLBAR_PX
 from lelantus.session.search_session import SearchSession
 from lelantus.session.task import Features
+from lelantus.ui.search.outside_images import holds_image
+from lelantus.ui.search.panel import Panel
 from lelantus.ui.search.tile_view import TileView
 from lelantus.ui.theme import colours, icon
 from lelantus.ui.widgets import Button, brand, clock_text, column, frame, label, row, set_look
 
 LAST_SECONDS = 30
 MAX_QUERY_CHARACTERS = 500
-KEYS = {
-    "Ctrl+F or /": "Type a search. Put a phrase in quotes",
-    "Arrows, Page Up, Page Down": "Move among the keyframes",
-    "Enter, or a click": "Visually similar shots",
-    "Space": "Put in the basket, or take out",
-    "Ctrl+Z": "Undo the last submission",
-    "V": "All shots of this video",
-    "N": "Shots before and after, with their transcript",
-    "P": "Play from this shot",
-    "Alt+Left, Alt+Right": "Back, forward",
-    "Ctrl+Plus, Ctrl+Minus": "Larger, smaller tiles",
-    "Esc": "Close this list, or the video",
-}
-KEY_FEATURES = {
-    "Ctrl+F or /": "text_search",
-    "Enter, or a click": "similar",
-    "V": "video",
-    "N": "neighbours",
-    "P": "playback",
-    "Ctrl+Plus, Ctrl+Minus": "resize_tiles",
-}
+KEYS = [
+    ("Ctrl+F or /", "Type a search. Put a phrase in quotes", "text_search"),
+    ("Ctrl+V", "Search by the copied image. Or drop one here", "image_search"),
+    ("Arrows, Page Up, Page Down", "Move among the keyframes", None),
+    ("Enter, or a click", "Visually similar shots", "similar"),
+    ("Space", "Put in the basket, or take out", None),
+    ("M", "Put in the basket as a maybe", "maybe"),
+    ("Ctrl+Z", "Undo the last submission", None),
+    ("Ctrl+B", "More shots like those in the basket", "feedback"),
+    ("Ctrl+L", "Filters", "filters"),
+    ("F", "Shots with this face", "face_search"),
+    ("W", "Why this shot ranks here", "explain"),
+    ("V", "All shots of this video", "video"),
+    ("N", "Shots before and after, with their transcript", "neighbours"),
+    ("P", "Play from this shot", "playback"),
+    ("Ctrl+R", "Flash these results one by one (RSVP)", "rsvp"),
+    ("Ctrl+P", "Page through these results", "manual_browsing"),
+    ("Alt+Left, Alt+Right", "Back, forward", None),
+    ("Ctrl+Plus, Ctrl+Minus", "Larger, smaller tiles", "resize_tiles"),
+    ("Esc", "Close this list, or the video", None),
+]
+"""The keys, what they do, and the switch that offers it."""
 
 
 class Sidebar(QFrame):
@@ -52,6 +55,8 @@ class Sidebar(QFrame):
 
 
 class SearchBox(QLineEdit):
+    image_pasted = Signal()
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(
             parent, placeholderText="Search", maxLength=MAX_QUERY_CHARACTERS, clearButtonEnabled=True
@@ -60,11 +65,30 @@ class SearchBox(QLineEdit):
         self.setProperty("look", "search")
         self.setAccessibleName("Search")
         self.addAction(icon("search", colours().muted), QLineEdit.ActionPosition.LeadingPosition)
+        self.choose_image = self.addAction(
+            icon("image", colours().muted), QLineEdit.ActionPosition.TrailingPosition
+        )
+        self.choose_image.setToolTip("Search by an image file. You can also drop or paste one")
+        self.setAcceptDrops(False)
+
+    def offer(self, features: Features) -> None:
+        self.setVisible(features.text_search or features.image_search)
+        self.setReadOnly(not features.text_search)
+        self.setPlaceholderText("Search" if features.text_search else "Search by an image")
+        self.choose_image.setVisible(features.image_search)
+        self.setToolTip("For one shot after another, type “a horse, then a map”" if features.temporal else "")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        pasting = event.matches(QKeySequence.StandardKey.Paste) and self.choose_image.isVisible()
+        if pasting and holds_image(QApplication.clipboard().mimeData()):
+            self.image_pasted.emit()
+        else:
+            super().keyPressEvent(event)
 
     def would_begin_with(self, event: QKeyEvent) -> bool:
         commanding = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
         typed = (event.text().isalnum() or event.text() == '"') and not event.modifiers() & commanding
-        return typed and self.isVisible()
+        return typed and self.isVisible() and not self.isReadOnly()
 
     def begin_typing(self) -> None:
         self.setFocus()
@@ -76,18 +100,30 @@ class Basket(TileView):
 
     def __init__(self, parent: QWidget) -> None:
         count, undo = label(look="caption"), Button(icon_name="undo", tip="Undo (Ctrl+Z)")
-        tools = row(count, None, undo, spacing=0)
+        more = Button("More", icon_name="sparkle", look="flat", tip="More shots like these (Ctrl+B)")
+        faces = Button(icon_name="face", tip="Shots with the face that these show")
+        tools = row(count, None, more, faces, undo, spacing=0)
         heading = frame(tools)
         heading.setParent(parent)
         heading.setObjectName("basket_heading")
         super().__init__("basket", parent)
         self.heading, self.tools, self.undo, self._count = heading, tools, undo, count
+        self.more, self.faces = more, faces
         self.note = "Shots that you submit with + or Space gather here."
         self.picture_tip = "Click to take out of the basket"
 
-    def show_shots(self, shots: list[str]) -> None:
+    def offer(self, features: Features) -> None:
+        self.more.setVisible(features.feedback)
+        self.faces.setVisible(features.face_search)
+        self.offered = ["maybe"] if features.maybe else []
+
+    def show_shots(self, shots: list[str], maybes: set[str]) -> None:
         self._count.setText(f"BASKET  {len(shots)}")
-        self.undo.setEnabled(bool(shots))
+        for button in (self.undo, self.more, self.faces):
+            button.setEnabled(bool(shots))
+        if maybes != self.maybes:
+            self.submitted = self.maybes = maybes
+            self.update()
         if shots != self.shots:
             kept_px = self.scrollbar.value() if len(shots) < len(self.shots) else 0
             self.set_shots(shots, "basket", 0, kept_px, min(self.current, max(len(shots) - 1, 0)))
@@ -124,23 +160,19 @@ class TopicCard(QFrame):
         )
 
 
-class KeyHelp(QFrame):
+class KeyHelp(Panel):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setObjectName("help")
-        self.setProperty("look", "panel")
-        self._rows = {keys: (label(keys, "muted"), label(meaning)) for keys, meaning in KEYS.items()}
+        super().__init__(parent, "help", "Keys")
+        self._rows = [(label(keys, "muted"), label(meaning)) for keys, meaning, _ in KEYS]
         table = QGridLayout()
         table.setHorizontalSpacing(24)
-        for line, cells in enumerate(self._rows.values()):
+        for line, cells in enumerate(self._rows):
             for place, cell in enumerate(cells):
                 table.addWidget(cell, line, place)
-        top = row(label("Keys", "heading"), None, Button("", self.hide, icon_name="close", tip="Close"))
-        self.setLayout(column(top, table, margin=18))
-        self.hide()
+        self.fill(table)
 
     def offer(self, features: Features) -> None:
         """A participant must not learn of what their condition lacks."""
-        for keys, feature in KEY_FEATURES.items():
-            for cell in self._rows[keys]:
-                cell.setVisible(getattr(features, feature))
+        for cells, (_, _, feature) in zip(self._rows, KEYS, strict=True):
+            for cell in cells:
+                cell.setVisible(feature is None or getattr(features, feature))

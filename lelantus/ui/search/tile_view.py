@@ -1,9 +1,9 @@
 """A virtual grid of pictures that reports exactly what it painted."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QHelpEvent,
@@ -20,7 +20,7 @@ from lelantus.session.geometry import SCROLLBAR_PX, Grid, sidebar_grid
 from lelantus.session.panes import grid_pane
 from lelantus.ui.search.cards import CardState, button_rects, paint_card
 from lelantus.ui.theme import colours
-from lelantus.ui.thumbnails import Loader, Thumbnails
+from lelantus.ui.thumbnails import Loader, Thumbnail, Thumbnails
 from lelantus.ui.widgets import tip
 from tracker.layouts import Pane, Rect
 
@@ -29,6 +29,7 @@ ACTION_TIPS = {
     "play": "Play from here (P)",
     "video": "All shots of this video (V)",
     "neighbours": "Shots before and after, with their transcript (N)",
+    "more": "More (or a right click)",
     "submit": "Put in the basket, or take out (Space)",
 }
 ACTION_KEYS = {
@@ -36,9 +37,15 @@ ACTION_KEYS = {
     Qt.Key.Key_Enter: "picture",
     Qt.Key.Key_Space: "submit",
     Qt.Key.Key_Delete: "remove",
+    Qt.Key.Key_Menu: "more",
+}
+OFFERED_KEYS = {
     Qt.Key.Key_P: "play",
     Qt.Key.Key_V: "video",
     Qt.Key.Key_N: "neighbours",
+    Qt.Key.Key_M: "maybe",
+    Qt.Key.Key_F: "face",
+    Qt.Key.Key_W: "why",
 }
 
 
@@ -59,7 +66,11 @@ class TileView(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.shots: Sequence[str] = ()
         self.buttons: Sequence[str] = ()
+        self.offered: Container[str] = ()
+        """The actions whose letters act here. Any other letter begins a query."""
         self.submitted: Container[str] = ()
+        self.maybes: Container[str] = ()
+        self.groups: Mapping[str, str] = {}
         self.marked: str | None = None
         self.note = ""
         self.picture_tip = ""
@@ -100,6 +111,14 @@ class TileView(QWidget):
             self.current_changed.emit(self.current)
             self.update()
 
+    def thumbnail(self, shot: str) -> Thumbnail | None:
+        return self.thumbnails.get(shot) if self.thumbnails else None
+
+    def below_current(self) -> QPoint:
+        """On the screen, where a menu for the current card belongs."""
+        card = self.grid.card(self.current)
+        return self.mapToGlobal(QPoint(int(card.centre[0]), int(card.bottom - self.scrollbar.value())))
+
     def target_at(self, position: QPointF) -> tuple[int, str] | None:
         """The card's index, and the action that a click there takes."""
         x, y = position.x(), position.y() + self.scrollbar.value()
@@ -133,9 +152,12 @@ class TileView(QWidget):
             )
             painter.translate(0, -scroll_px)
             self._paint_cards(painter, pane, Rect(*event.rect().getRect()).moved(0, scroll_px))  # type: ignore[misc]
-        self.painted_pane = (
-            replace(pane, details={**pane.details, "text": self.note}) if not self.shots else pane
-        )
+        details = dict(pane.details)
+        if not self.shots:
+            details["text"] = self.note
+        if self.groups:
+            details["groups"] = [self.groups.get(self.shots[index]) for index in self.grid.visible(scroll_px)]
+        self.painted_pane = replace(pane, details=details)
         self.painted.emit()
         self._load_ahead()
 
@@ -165,6 +187,8 @@ class TileView(QWidget):
             self.target_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
         )
         event.setAccepted(self._pressed is not None)
+        if event.button() == Qt.MouseButton.RightButton and (target := self.target_at(event.position())):
+            self._trigger(target[0], "more")
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """The second click would land on new results, or undo the first."""
@@ -172,10 +196,7 @@ class TileView(QWidget):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         pressed, self._pressed = self._pressed, None
         if pressed and pressed == self.target_at(event.position()):
-            self.current = pressed[0]
-            self.current_changed.emit(self.current)
-            self.update()
-            self.triggered.emit(pressed[1], self.shots[self.current])
+            self._trigger(*pressed)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         columns, key = self.grid.columns, Qt.Key
@@ -183,7 +204,8 @@ class TileView(QWidget):
         steps = {key.Key_Left: -1, key.Key_Right: 1, key.Key_Up: -columns, key.Key_Down: columns}
         steps |= {key.Key_PageUp: -page, key.Key_PageDown: page}
         steps |= {key.Key_Home: -len(self.shots), key.Key_End: len(self.shots)}
-        step, action = steps.get(key(event.key())), ACTION_KEYS.get(key(event.key()))
+        actions = ACTION_KEYS | {key: name for key, name in OFFERED_KEYS.items() if name in self.offered}
+        step, action = steps.get(key(event.key())), actions.get(key(event.key()))
         visible = self.grid.visible(self.scrollbar.value())
         if not visible or not (step or action) or event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
             event.ignore()
@@ -205,20 +227,30 @@ class TileView(QWidget):
             return True
         return super().event(event)
 
+    def _trigger(self, index: int, action: str) -> None:
+        self.current = index
+        self.current_changed.emit(index)
+        self.update()
+        self.triggered.emit(action, self.shots[index])
+
     def _paint_cards(self, painter: QPainter, pane: Pane, damaged: Rect) -> None:
         pictures = {tile.rank - 1: tile.rect for tile in pane.tiles}
         hovered_index, hovered_button = self._hovered() or (None, None)
-        for index in self.grid.visible(pane.scroll_px):
-            if self.thumbnails and self.grid.card(index).overlap(damaged):
-                shot, hovered = self.shots[index], index == hovered_index
+        visible = self.grid.visible(pane.scroll_px)
+        for index, shot in zip(visible, self.shots[visible.start : visible.stop], strict=True):
+            if self.grid.card(index).overlap(damaged):
+                hovered, group = index == hovered_index, self.groups.get(shot)
                 focused = index == self.current and self.hasFocus()
                 state = CardState(
                     buttons=self.buttons if hovered or focused else self.buttons[-1:],
                     hovered_button=hovered_button if hovered else None,
                     submitted=shot in self.submitted,
                     highlighted=focused or shot == self.marked,
+                    maybe=shot in self.maybes,
+                    group=group,
+                    continues_group=bool(group and index and self.groups.get(self.shots[index - 1]) == group),
                 )
-                paint_card(painter, self.grid, index, self.thumbnails.get(shot), pictures.get(index), state)
+                paint_card(painter, self.grid, index, self.thumbnail(shot), pictures.get(index), state)
 
     def _aspect(self, shot: str) -> float | None:
         thumbnail = self.thumbnails and self.thumbnails.get(shot)

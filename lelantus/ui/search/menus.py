@@ -1,0 +1,45 @@
+"""Small menus. While one is open, it is logged as a cover."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QWidget
+
+from lelantus.session.search_session import SearchSession
+from lelantus.ui.search.actions import card_actions
+
+
+def new_menu(parent: QWidget) -> QMenu:
+    menu = QMenu(parent)
+    menu.setObjectName("menu")
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return menu
+
+
+def add_item(menu: QMenu, text: str, act: Callable[[], object], checked: bool | None = None) -> QAction:
+    item = menu.addAction(text.replace("&", "&&"))
+    item.setCheckable(checked is not None)
+    item.setChecked(bool(checked))
+    item.triggered.connect(lambda: act())
+    return item
+
+
+def below(button: QWidget) -> QPoint:
+    return button.mapToGlobal(button.rect().bottomLeft())
+
+
+def card_menu(parent: QWidget, session: SearchSession, shot: str, act: Callable[[str, str], object]) -> QMenu:
+    evidence = session.view.query.evidence
+    titles = {
+        "maybe": "Sure after all\tM" if shot in session.maybes else "Submit as a maybe\tM",
+        "face": "Find this face\tF",
+        "add_face": "Add this face to the examples" if evidence and evidence.faces else "",
+        "why": "Why is it here?\tW" if shot in session.view.shot_ids else "",
+    }
+    menu, offered = new_menu(parent), card_actions(session.task.features)
+    for action, title in titles.items():
+        if title and action in offered:
+            add_item(menu, title, partial(act, action, shot))
+    return menu
