@@ -169,9 +169,7 @@ def load_latest(tables: Tables) -> tuple[Request, Analysis] | None:
 def _has_words(method: str) -> bool:
     try:
         if method == "auto":
-            resources.model_files(
-                resources.sentence_model_name(), resources.SENTENCE_MODEL_FILES, download=False
-            )
+            resources.SENTENCE_MODEL.folder(download=False)
         else:
             resources.wordnet_path(download=False)
     except AnalysisError:

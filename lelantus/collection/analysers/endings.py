@@ -1,6 +1,7 @@
 """What a shot shows as it ends. Where the camera moves, that differs from its keyframe."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -53,25 +54,25 @@ class _Ends:
     def __init__(self, model: str) -> None:
         self.unread: set[Path] = set()
         self._model = model
-        self._encoder: siglip.Encoder | None = None
         self._checked_video_id = ""
 
     def __call__(self, collection: Collection, rows: range) -> Mapping[str, np.ndarray]:
-        moving, embedded = _moving(collection, rows), rows_done(collection, "embedding", self._model)
-        pictures = {row: self._last_picture(collection, row) for row in moving}
-        still = [row for row in rows if pictures.get(row) is None]
-        known, unknown = [row for row in still if row < embedded], [row for row in still if row >= embedded]
-        new = {row: picture for row, picture in pictures.items() if picture is not None}
-        new.update(zip(unknown, keyframes(collection, unknown), strict=True))
-        vectors = {}
-        if known:
-            vectors.update(
-                zip(known, collection.features_at("embedding", collection.snapshot(), known), strict=True)
-            )
-        if new:
-            self._encoder = self._encoder or siglip.bulk_encoder(self._model)
-            vectors.update(zip(new, self._encoder.pictures(list(new.values())), strict=True))
-        return {"end_embedding": np.array([vectors[row] for row in rows], np.float16)}
+        pictures = {row: self._last_picture(collection, row) for row in _moving(collection, rows)}
+        embedded, snapshot = rows_done(collection, "embedding", self._model), collection.snapshot()
+        vectors = []
+        for row in rows:
+            picture = pictures.get(row)
+            if picture is None and row < embedded:
+                vectors.append(collection.features_at("embedding", snapshot, [row]))
+            else:
+                vectors.append(
+                    self._encoder.pictures(keyframes(collection, [row]) if picture is None else [picture])
+                )
+        return {"end_embedding": np.concatenate(vectors).astype(np.float16)}
+
+    @cached_property
+    def _encoder(self) -> siglip.Encoder:
+        return siglip.bulk_encoder(self._model)
 
     def _last_picture(self, collection: Collection, row: int) -> np.ndarray | None:
         from av import FFmpegError

@@ -72,18 +72,13 @@ def chosen(names: Sequence[str] | str | None) -> list[str]:
 
 
 def status(collection: "Collection") -> list[Status]:
-    total = len(collection)
-    return [
-        Status(
-            step.name,
-            step.gain,
-            max(0, total - step.pending(collection)),
-            total,
-            step.recorded_model(collection),
-            step.missing(),
-        )
-        for step in map(analyser, ANALYSERS)
-    ]
+    total, states = len(collection), []
+    for step in map(analyser, ANALYSERS):
+        model = step.recorded_model(collection)
+        # A step that waits for another's results has nothing pending, but has done nothing either.
+        done = max(0, total - step.pending(collection)) if model or step.name == "index" else 0
+        states.append(Status(step.name, step.gain, done, total, model, step.missing()))
+    return states
 
 
 def understand(
