@@ -1,8 +1,9 @@
-"""A keyframe's stock-footage qualities: focus, light, thirds and graphics. docs/methods/motion.md has the method."""
+"""A keyframe's focus, light, thirds and graphics. docs/methods/motion.md gives the methods."""
 
 import cv2
 import numpy as np
 
+from analysis.motion import ramp
 from lelantus.collection.pictures import inside_bars
 from lelantus.collection.qualities import to_row
 
@@ -13,18 +14,12 @@ SOFT, SHARP = 0.28, 0.5
 THIRDS_TOLERANCE = 0.1
 
 _Y, _X = (np.indices((CELLS, CELLS), dtype=np.float32) + 0.5) / CELLS
-
-
-def _ramp(values: np.ndarray, low: float, high: float) -> np.ndarray:
-    return np.minimum(np.maximum((values - low) / (high - low), 0), 1)
-
-
 _WINDOWS = {
-    "left": _ramp(_X, 0.5, 0.3),
-    "centre": _ramp(np.hypot(_X - 0.5, (_Y - 0.5) * 0.7), 0.32, 0.16),
-    "right": _ramp(_X, 0.5, 0.7),
-    "top": _ramp(_Y, 0.5, 0.3),
-    "bottom": _ramp(_Y, 0.5, 0.7),
+    "left": ramp(_X, 0.5, 0.3),
+    "centre": ramp(np.hypot(_X - 0.5, (_Y - 0.5) * 0.7), 0.32, 0.16),
+    "right": ramp(_X, 0.5, 0.7),
+    "top": ramp(_Y, 0.5, 0.3),
+    "bottom": ramp(_Y, 0.5, 0.7),
 }
 _BORDER = np.maximum(abs(_X - 0.5), abs(_Y - 0.5)) > 0.5 - 1 / CELLS
 
@@ -40,10 +35,10 @@ def describe_composition(picture: np.ndarray) -> np.ndarray:
     sharp, soft = _edges(grey[inside])
     brightness = coarse[..., 0]
     light = np.maximum(brightness - brightness.mean(), 0) ** 2
-    values = _places("focus", sharp, _ramp(sharp.sum(), 0.5, 4))
-    values |= _places("light", light, _ramp(np.sqrt(light.max()), 10, 50))
+    values = _places("focus", sharp, ramp(sharp.sum(), 0.5, 4))
+    values |= _places("light", light, ramp(np.sqrt(light.max()), 10, 50))
     values["shallow-focus"] = float(
-        _ramp(soft.sum() / (soft.sum() + sharp.sum() + 1), 0.3, 0.8) * _ramp(sharp.sum(), 3, 20)
+        ramp(soft.sum() / (soft.sum() + sharp.sum() + 1), 0.3, 0.8) * ramp(sharp.sum(), 3, 20)
     )
     values["thirds"] = _thirds(coarse, sharp)
     values["strong-graphics"] = _graphics(small, colours)
@@ -60,15 +55,15 @@ def _edges(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         cv2.dilate(cv2.morphologyEx(each, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)), cell)[middles]
         for each in (grey, cv2.GaussianBlur(grey, (5, 5), 0))
     )
-    sharpness = _ramp(1 - (blurred_slope + 2.0) / (slope + 2.0), SOFT, SHARP)
-    return sharpness * _ramp(slope, 10, 50), (1 - sharpness) * _ramp(slope, 3, 10)
+    sharpness = ramp(1 - (blurred_slope + 2.0) / (slope + 2.0), SOFT, SHARP)
+    return sharpness * ramp(slope, 10, 50), (1 - sharpness) * ramp(slope, 3, 10)
 
 
 def _places(name: str, mass: np.ndarray, evidence: np.ndarray) -> dict[str, float]:
     """How much of the mass lies in each place: 0 for an even spread, and 1 for all."""
     shares = mass / (mass.sum() + 1e-6)
     return {
-        f"{name}-{place}": float(evidence * _ramp((shares * window).sum(), window.mean(), 0.9))
+        f"{name}-{place}": float(evidence * ramp((shares * window).sum(), window.mean(), 0.9))
         for place, window in _WINDOWS.items()
     }
 
@@ -87,8 +82,8 @@ def _thirds(colours: np.ndarray, sharp: np.ndarray) -> float:
     x, y = ((subject * axis).sum() / total for axis in (_X, _Y))
     radius = np.sqrt((subject * ((_X - x) ** 2 + (_Y - y) ** 2)).sum() / total)
     offset = np.hypot(abs(x - 0.5) - 1 / 6, abs(y - 0.5) - 1 / 6)
-    alone = _ramp(total / (masses.sum() + 1e-6), 0.25, 0.65)
-    distinct = _ramp(np.sqrt(interest.max()), 4, 20) * _ramp(radius, 0.32, 0.18)
+    alone = ramp(total / (masses.sum() + 1e-6), 0.25, 0.65)
+    distinct = ramp(np.sqrt(interest.max()), 4, 20) * ramp(radius, 0.32, 0.18)
     return float(np.exp(-((offset / THIRDS_TOLERANCE) ** 2) / 2) * alone * distinct)
 
 
@@ -96,7 +91,7 @@ def _graphics(picture: np.ndarray, colours: np.ndarray) -> float:
     """Bold colours, and strong lines: edges of high contrast that keep their direction."""
     red, green, blue = cv2.split(picture)
     chroma = cv2.max(cv2.max(red, green), blue) - cv2.min(cv2.min(red, green), blue)
-    bold = _ramp(chroma.astype(np.float32), 60, 150).mean()
+    bold = ramp(chroma.astype(np.float32), 60, 150).mean()
     across, down = (cv2.Sobel(colours, cv2.CV_32F, *order, scale=0.25) for order in ((1, 0), (0, 1)))
     channels = np.float32([[1, 4, 4]])
     xx, yy, xy = (
@@ -104,5 +99,5 @@ def _graphics(picture: np.ndarray, colours: np.ndarray) -> float:
         for product in (across * across, down * down, across * down)
     )
     coherent = np.sqrt((xx - yy) ** 2 + 4 * xy**2)
-    lines = (_ramp(np.sqrt(coherent), 15, 45) * (coherent / (xx + yy + 1)) ** 2).mean()
-    return float(np.sqrt(_ramp(bold, 0.05, 0.55) * _ramp(lines, 0.03, 0.25)))
+    lines = (ramp(np.sqrt(coherent), 15, 45) * (coherent / (xx + yy + 1)) ** 2).mean()
+    return float(np.sqrt(ramp(bold, 0.05, 0.55) * ramp(lines, 0.03, 0.25)))

@@ -17,13 +17,17 @@ from lelantus.collection.qualities import to_row
 SIDE_PX = 120
 """Flow is found in grey pictures with the area of a square of this side."""
 CELL_PX = 12
-WINDOW_PX = 9
+WINDOW_PX = 7
+LEVELS = 2
+CONTRAST_PX = 11
+FLAT_BLOCK_WEIGHT = 0.3
 FLOW_NOISE_PX = 0.06
-FLAT_CORNER, FULL_CORNER = 1e-5, 1.5e-4
+FLAT_CORNER, FULL_CORNER = 2e-6, 3e-5
 MIN_STEP_S, MAX_STEP_S = 0.075, 0.39
-CHANGE_PER_STEP = 0.3
+CHANGE_PER_STEP = 0.2
 """Of the picture's contrast."""
 VECTOR_STEP_S = 0.11
+EXPOSURE_STEP = 1
 POINTS = 128
 BATCH = 64
 TRANSITION_S = 0.2
@@ -40,7 +44,7 @@ class _Vectors(NamedTuple):
 
 class _Picture(NamedTuple):
     time_s: float
-    grey: np.ndarray
+    detail: np.ndarray
     thumbnail: np.ndarray
     contrast: float
 
@@ -89,6 +93,7 @@ class CameraFollower:
         self._last: _Picture | None = None
         self._corners = np.zeros((0, 2), np.float32), np.zeros(0, np.float32)
         self._texture = np.zeros(self._size[::-1], np.float32)
+        self._reference = scaler.thumbnail(first)
         self._reference_s = self._vectors_due_s = 0.0
 
     def add(self, frame: av.VideoFrame, time_s: float, thumbnail: np.ndarray) -> None:
@@ -98,16 +103,15 @@ class CameraFollower:
         kind = frame.pict_type
         if kind == PictureType.P and time_s >= self._vectors_due_s and time_s > self._reference_s:
             self._vectors_due_s = time_s + VECTOR_STEP_S
-            self._add_vectors(frame, time_s)
+            self._add_vectors(frame, time_s, cv2.mean(thumbnail)[1] - cv2.mean(self._reference)[1])
         if kind != PictureType.B:
-            self._reference_s = time_s
+            self._reference_s, self._reference = time_s, thumbnail
 
     def describe(self, start_s: float, end_s: float) -> np.ndarray:
         """A shot's row of the feature set `motion`. Shots come in order of their starts."""
-        by_flow = shot_probabilities(self._flow.take(start_s, end_s))
-        by_vectors = shot_probabilities(self._vectors.take(start_s, end_s))
-        values = dict(by_flow)
-        for method, found in (("flow", by_flow), ("vectors", by_vectors)):
+        flow, vectors = self._flow.take(start_s, end_s), self._vectors.take(start_s, end_s)
+        values = shot_probabilities(flow, fallback=vectors)
+        for method, found in (("flow", shot_probabilities(flow)), ("vectors", shot_probabilities(vectors))):
             values |= {f"{name}-by-{method}": found.get(name, 0.0) for name in DIRECTIONS}
         return to_row("motion", values)
 
@@ -120,19 +124,20 @@ class CameraFollower:
 
     def _add_flow(self, frame: av.VideoFrame, time_s: float, thumbnail: np.ndarray) -> None:
         grey = self._scaler.grey(frame, *self._size)
-        last, self._last = self._last, _Picture(time_s, grey, thumbnail, cv2.meanStdDev(grey)[1].item())
+        picture = _Picture(time_s, _even_contrast(grey), thumbnail, cv2.meanStdDev(grey)[1].item())
+        last, self._last = self._last, picture
         if last is not None:
             corners, weights = self._corners
             moved, found = corners, np.ones(len(corners))
-            unchanged = cv2.norm(last.grey, grey, cv2.NORM_INF) <= 1
+            unchanged = np.array_equal(last.detail, picture.detail)
             if len(corners) and not unchanged:
                 moved, found, _ = cv2.calcOpticalFlowPyrLK(
-                    last.grey,
-                    grey,
+                    last.detail,
+                    picture.detail,
                     corners,
                     corners.copy(),
                     winSize=(WINDOW_PX, WINDOW_PX),
-                    maxLevel=3,
+                    maxLevel=LEVELS,
                     criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03),
                     minEigThreshold=1e-6,
                 )
@@ -163,9 +168,9 @@ class CameraFollower:
         )
         self._corners = np.column_stack([x, y]).astype(np.float32)[weights > 0], weights[weights > 0]
         self._texture[:] = 0
-        self._texture[inside] = strengths
+        self._texture[inside] = strengths + 1e-7  # Zero stands for the bars.
 
-    def _add_vectors(self, frame: av.VideoFrame, time_s: float) -> None:
+    def _add_vectors(self, frame: av.VideoFrame, time_s: float, brightening: float) -> None:
         # `frame.side_data` would tie the frame into a cycle, and keep its pixels until the next collection.
         found = SideDataContainer(frame).get("MOTION_VECTORS")
         if found is None:
@@ -179,7 +184,11 @@ class CameraFollower:
         steps_per_px = int(blocks["motion_scale"][0])
         moves = (blocks["motion_x"] * across + blocks["motion_y"] * (1j * down)) / -steps_per_px
         texture = self._texture[np.minimum(y, height - 1).astype(int), np.minimum(x, width - 1).astype(int)]
-        weights = _texture_weights(3 * texture) * (blocks["w"] / 16) * (blocks["h"] / 16)
+        # When the exposure changes, an encoder looks for a plain block's new brightness, wherever that is.
+        calm = 1 / (1 + (brightening / EXPOSURE_STEP) ** 2)
+        plain = FLAT_BLOCK_WEIGHT * (texture > 0) * np.where(moves == 0, 1, calm)
+        weights = np.maximum(_texture_weights(3 * calm * texture), plain)
+        weights *= (blocks["w"] / 16) * (blocks["h"] / 16)
         points = (x + 1j * y - self._centre) * self._upright
         noise = 0.6 * down / steps_per_px / SIDE_PX
         self._vectors.add(_Vectors(self._reference_s, time_s, points, moves * self._upright, weights, noise))
@@ -187,6 +196,13 @@ class CameraFollower:
 
 _SPREAD = (np.arange(POINTS) + np.arange(POINTS) * 0.618034 % 1) / POINTS
 """Picks from a raster that, unlike a stride, never line up in one column."""
+
+
+def _even_contrast(grey: np.ndarray) -> np.ndarray:
+    """So that exposure does not matter, and a bold subject does not drag a faint background along."""
+    around = CONTRAST_PX, CONTRAST_PX
+    detail = cv2.subtract(grey, cv2.blur(grey, around), dtype=cv2.CV_32F)
+    return cv2.convertScaleAbs(detail / (cv2.blur(np.abs(detail), around) + 2), alpha=32, beta=128)
 
 
 def _texture_weights(corner_strengths: np.ndarray) -> np.ndarray:

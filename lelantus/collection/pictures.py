@@ -14,13 +14,13 @@ MAX_IMAGE_PIXELS = 150_000_000
 BAR_LEVEL = 24
 
 
-def keyframe_size(width: float, height: float) -> tuple[int, int]:
-    scale = min(1.0, KEYFRAME_SIDE_PX / max(width, height))
+def keyframe_size(width: float, height: float, side_px: int = KEYFRAME_SIDE_PX) -> tuple[int, int]:
+    scale = min(1.0, side_px / max(width, height))
     return max(1, round(width * scale)), max(1, round(height * scale))
 
 
 def inside_bars(grey: np.ndarray) -> tuple[slice, slice]:
-    """The rows and columns within black bars. Unlike a dark scene's edges, bars are equal and end in a line."""
+    """The rows and columns within black bars. Unlike a scene's shadows, bars are equal and straight."""
     lit = grey > BAR_LEVEL
     x, y, width, height = cv2.boundingRect(lit.view(np.uint8))
 
@@ -40,7 +40,7 @@ def to_jpeg(picture: np.ndarray) -> bytes:
     return data.tobytes()
 
 
-def read_picture(path: Path) -> np.ndarray:
+def read_picture(path: Path, side_px: int = KEYFRAME_SIDE_PX) -> np.ndarray:
     from PIL import Image, ImageOps
 
     too_large = UserError(f"it has more than {MAX_IMAGE_PIXELS // 10**6} million pixels; scale it down")
@@ -50,7 +50,7 @@ def read_picture(path: Path) -> np.ndarray:
             image: Image.Image = Image.open(file)
             if image.width * image.height > MAX_IMAGE_PIXELS:
                 raise too_large
-            image.draft("RGB", keyframe_size(*image.size))  # JPEG then decodes at a fraction of its size.
+            image.draft("RGB", keyframe_size(*image.size, side_px))  # JPEG then decodes at a lower scale.
             ImageOps.exif_transpose(image, in_place=True)
             image.load()
     except Image.DecompressionBombError as error:
@@ -62,4 +62,4 @@ def read_picture(path: Path) -> np.ndarray:
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     picture = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
-    return cv2.resize(picture, keyframe_size(*image.size), interpolation=cv2.INTER_AREA)
+    return cv2.resize(picture, keyframe_size(*image.size, side_px), interpolation=cv2.INTER_AREA)
