@@ -8,7 +8,7 @@ REJECTED_TARGET = -0.3
 
 
 def feedback_shares(kernel: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """What likeness to each marked item counts. A weight of ±1 is a sure mark, and a weaker one is noisier."""
+    """What likeness to each marked item counts. A weight of ±1 is a sure mark; a weaker one is noisier."""
     targets = np.where(weights > 0, 1, REJECTED_TARGET)
     return np.linalg.solve(kernel + np.diag(NOISE / np.abs(weights)), targets)
 

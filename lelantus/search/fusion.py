@@ -130,9 +130,9 @@ def _of_pictures(scope: Scope, request: Request, count: int, allowed: np.ndarray
     evidence = examples.of_examples(scope, request) + examples.of_faces(scope, request.faces)
     evidence += examples.of_feedback(scope, request.feedback)
     if scope.has_embeddings and parse(request.text).terms and meaning.can_read(scope, request.text):
-        rejected = scope.collection.rows(shot for shot, weight in request.feedback.items() if weight <= -0.5)
+        marked = sum(max(weight, 0) for weight in request.feedback.values())
         try:
-            evidence += meaning.of_words(scope, unquoted(request.text), count, allowed, np.array(rejected))
+            evidence += meaning.of_words(scope, unquoted(request.text), count, allowed, marked)
         except MissingResource as error:
             scope.notes.append(f"The words were not matched against the pictures. {error}")
     return evidence

@@ -51,9 +51,9 @@ def can_read(scope: Scope, text: str) -> bool:
 
 
 def of_words(
-    scope: Scope, text: str, count: int, allowed: np.ndarray | None, rejected: np.ndarray
+    scope: Scope, text: str, count: int, allowed: np.ndarray | None, marked: float
 ) -> list[Evidence]:
-    """The `rejected` rows have been marked as not relevant."""
+    """`marked` is the total weight of the shots known to be relevant."""
     space = space_of(scope)
     query = WORDS_SCALE * space.of_text(encoder(scope).texts([prompt(text)])[0])
     score = scope.over("embedding", space.along(query))
@@ -62,16 +62,16 @@ def of_words(
     if not scope.settings.fusion:
         return evidence
 
-    # Other pictures of a thing are more like its best pictures than like its name.
-    scores = np.where(np.isin(found, rejected), -np.inf, score(found))
-    first = np.argsort(-scores, kind="stable")[: min(EXPANSION_SHOTS, np.isfinite(scores).sum())]
-    if len(first):
+    # Other pictures of a thing are much like its best pictures. Real marks take the place of that guess.
+    if len(found):
+        scores = score(found)
+        first = np.argsort(-scores, kind="stable")[:EXPANSION_SHOTS]
         shares = np.exp(EXPANSION_SHARPNESS * (scores[first] - scores[first[0]]))
         typical = (shares / shares.sum()) @ space.directions(scope.features("embedding", found)[first])
-        alike = scope.over(
-            "embedding", space.along(PICTURES_SCALE * space.metric @ typical.astype(np.float32))
+        alike = space.along(PICTURES_SCALE / (1 + marked) * (space.metric @ typical.astype(np.float32)))
+        evidence.append(
+            Evidence("best pictures", "Like the best pictures for the words", scope.over("embedding", alike))
         )
-        evidence.append(Evidence("best pictures", "Like the best pictures for the words", alike))
     if scope.reach("regions") and _same_model(scope, "regions"):
 
         def best_region(regions: np.ndarray) -> np.ndarray:
@@ -85,7 +85,7 @@ def of_words(
 
 def of_examples(scope: Scope, vectors: Sequence[np.ndarray]) -> Evidence:
     space = space_of(scope)
-    query = PICTURES_SCALE * space.metric @ space.directions(np.array(vectors)).mean(axis=0)
+    query = PICTURES_SCALE * (space.metric @ space.directions(np.array(vectors)).mean(axis=0))
     score = scope.over("embedding", space.along(query))
     return Evidence("example", "Subject like the example's", score, _near(scope, query))
 

@@ -64,9 +64,9 @@ def people_in(text: str) -> list[tuple[str, bool]]:
         folded = [word.lower() for word in run]
         given = next((index for index, word in enumerate(folded[:-1]) if word in _GIVEN_NAMES), None)
         name, sure = run[given or 0 :], titled or given is not None
-        if _OF_THINGS.isdisjoint(word.lower() for word in name) and (sure or len(name) > 1):
-            if sum(word.lower() not in _PARTICLES for word in name) <= MAX_NAME_WORDS:
-                people.append((" ".join(name), sure))
+        words = [word.lower() for word in name if word.lower() not in _PARTICLES]
+        if _OF_THINGS.isdisjoint(words) and (1 if sure else 2) <= len(words) <= MAX_NAME_WORDS:
+            people.append((" ".join(name), sure))
     return people
 
 

@@ -30,7 +30,10 @@ NO_TEXT = (
     "No file name matched, and this collection has no transcripts or captions. Put subtitle files beside "
     "the videos and ingest them again, or add captions with lelantus ingest --captions."
 )
-NO_EMBEDDINGS = "Words would also find what the pictures show, if you install lelantus[models] and run lelantus understand."
+NO_EMBEDDINGS = (
+    "Words would also find what the pictures show, if you install lelantus[models] and run "
+    "lelantus understand."
+)
 NONE_PASS = "Nothing matched that passes the filters. Remove one."
 ALL_EXCLUDED = "Everything that matched has been left out, as already seen or marked."
 NO_SEQUENCE = "No video has these one after another, so the words were searched for together."
@@ -101,7 +104,7 @@ class Searcher:
         return self._people[1][:count]
 
     def warm_up(self) -> None:
-        """Load what the first query would wait for. Raises MissingResource if a model is not on this machine."""
+        """Load what the first query would wait for. Raises MissingResource if a model is absent."""
         scope = self._scope()
         for space in SPACES.values():
             if space.rows(scope.snapshot):

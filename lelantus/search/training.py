@@ -24,16 +24,19 @@ CLASS_PENALTY = 0.2
 
 @dataclass(frozen=True)
 class JudgedTopic:
+    name: str
+    """Several requests may share it, as ways of asking for the same thing."""
     request: Request
     relevant: Many[str]
     judged: Many[str] | None = None
-    """The shots that may be learnt from. With None, any result that is not relevant counts as not relevant."""
+    """The shots that may be learnt from. With None, every result is."""
 
 
 @dataclass(frozen=True)
 class Case:
     """A topic's first results, with each source's output for them."""
 
+    topic: str
     query_class: str
     outputs: Mapping[str, np.ndarray]
     relevant: np.ndarray
@@ -51,14 +54,16 @@ def gather(searcher: Searcher, topics: Sequence[JudgedTopic], progress: Progress
     """Of the topics for which search finds both relevant shots and others."""
     cases = []
     for done, topic in enumerate(topics):
-        progress(done / len(topics), f"Searching for topic {done + 1} of {len(topics)}")
+        progress(done / len(topics), f"Search {done + 1} of {len(topics)}")
         plan = searcher.fusion(topic.request)
         rows, wanted = np.sort(best(plan, DEPTH)[0]), searcher.collection.rows(set(topic.relevant))
         if topic.judged is not None:
             rows = np.intersect1d(rows, [*searcher.collection.rows(topic.judged), *wanted]).astype(np.int64)
         relevant = np.isin(rows, wanted)
         if relevant.any() and not relevant.all():
-            cases.append(Case(plan.query_class, plan.outputs(rows), relevant, relevant.sum() / len(wanted)))
+            cases.append(
+                Case(topic.name, plan.query_class, plan.outputs(rows), relevant, relevant.sum() / len(wanted))
+            )
     if not cases:
         raise UserError(
             "For no topic does search find both relevant shots and others. Check that the judgements "
@@ -87,11 +92,14 @@ def held_out(cases: Sequence[Case], prior: Weights = DEFAULT_WEIGHTS) -> dict[st
         return case.average_precision({**weights[case.query_class], FIRST: FIRST_WEIGHT})
 
     results = {}
-    if len(cases) > 1:
-        folds, precisions = min(FOLDS, len(cases)), []
-        for fold in range(folds):
-            weights = learn([case for index, case in enumerate(cases) if index % folds != fold], prior)
-            precisions += [fused(case, weights) for case in cases[fold::folds]]
+    fold_of = {
+        topic: index % FOLDS for index, topic in enumerate(dict.fromkeys(case.topic for case in cases))
+    }
+    if len(fold_of) > 1:
+        precisions = []
+        for fold in sorted(set(fold_of.values())):
+            weights = learn([case for case in cases if fold_of[case.topic] != fold], prior)
+            precisions += [fused(case, weights) for case in cases if fold_of[case.topic] == fold]
         results["learnt weights"] = float(np.mean(precisions))
     results["default weights"] = float(np.mean([fused(case, DEFAULT_WEIGHTS) for case in cases]))
     names = {
