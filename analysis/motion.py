@@ -21,9 +21,9 @@ FIT = np.dtype(
     ]
 )
 
-STARTS = 30
+STARTS = 27
 ITERATIONS = 4
-STRAY = 8
+STRAY = 6
 """Deviations from the camera, beyond which a vector belongs to a subject."""
 PARALLAX = 0.08
 """Near and far things move differently, so larger moves fit less exactly."""
@@ -38,10 +38,10 @@ EVEN_ODDS_SUBJECT = 0.06
 CROSSTALK = np.array([[0, 0.12, 0.2, 0.2], [0.12, 0, 0.2, 0.2], [0.08, 0.08, 0, 0.1], [0.1, 0.1, 0.1, 0]])
 
 
-def fit_camera(points: np.ndarray, moves: np.ndarray, weights: np.ndarray, noise: np.ndarray) -> np.ndarray:
-    """A FIT, without its times, for each row of vectors. `noise` is the least deviation of a row's vectors."""
+def fit_camera(points: np.ndarray, moves: np.ndarray, weights: np.ndarray, noise: float) -> np.ndarray:
+    """A FIT, without its times, for each row of vectors. `noise` is the least deviation of a vector."""
     points, moves = points.astype(np.complex64), moves.astype(np.complex64)
-    weights, noise = weights.astype(np.float32)[:, None] + 1e-9, noise.astype(np.float32)[:, None, None]
+    weights = weights.astype(np.float32)[:, None] + 1e-9
     x, y, products = points.real, points.imag, np.conj(points) * moves
     terms = np.ones_like(x), x, y, x * x, y * y, x * y, moves.real, moves.imag, products.real, products.imag
     field = _Field(points[:, None], moves[:, None], np.stack(terms, axis=2), noise)
@@ -58,7 +58,8 @@ def fit_camera(points: np.ndarray, moves: np.ndarray, weights: np.ndarray, noise
     total = weights.sum(axis=(1, 2))
     widespread = ramp(np.sqrt(spread), 0.14, 0.24) * ramp(extent, 0.01, 0.03)
     fits["trust"] = ramp(count / total, 0.12, 0.3) * ramp(count, 2, 6) * widespread
-    strays = (weights - inliers) * (field.errors(motion.shift, motion.scale) > (STRAY * noise) ** 2)
+    # Noise moves faint vectors too, so a subject shows only in those of nearly full weight.
+    strays = weights**64 * (field.errors(motion.shift, motion.scale) > STRAY**2 * variance)
     fits["outliers"] = strays.sum(axis=(1, 2)) / (total + 5)
     return fits
 
@@ -80,7 +81,7 @@ class _Field(NamedTuple):
     points: np.ndarray
     moves: np.ndarray
     terms: np.ndarray
-    noise: np.ndarray
+    noise: float
 
     def errors(self, shift: np.ndarray, scale: np.ndarray) -> np.ndarray:
         return _squared(self.moves - shift - scale * self.points)
