@@ -13,9 +13,8 @@ from lelantus.results.curation import TOPIC
 from lelantus.results.selection import Selection
 from lelantus.results.tables import Tables
 from lelantus.study.files import editing
-from lelantus.study.judgements import qrels_rows, study_truth, write_qrels
+from lelantus.study.judgements import read_qrels, study_truth, write_qrels
 from lelantus.study.locations import locate
-from tracker.textfiles import TextFile
 
 if TYPE_CHECKING:
     from lelantus.results.findings import Findings
@@ -111,7 +110,7 @@ class Judging:
 
     def _read(self) -> Verdicts:
         path = self._study.judged_path
-        rows = qrels_rows(TextFile(path)) if path.is_file() and path.stat().st_size else []
+        rows = read_qrels(path).rows() if path.is_file() and path.stat().st_size else []
         return {(topic, shot): relevant for topic, shot, relevant in rows}
 
 

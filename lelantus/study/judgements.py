@@ -1,7 +1,10 @@
 """Which shots are relevant to which topic: qrels, or a table of labels."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -9,14 +12,16 @@ import pandas as pd
 from lelantus.collection import Collection
 from lelantus.errors import UserError
 from lelantus.study.files import write_atomically
-from tracker.textfiles import Columns, TextFile
+from lelantus.study.trec_files import cells_by_line, open_trec_file
+from tracker.textfiles import Columns, Header, TextFile
 
 LABEL_COLUMNS: Columns = {
     "image": ("shot", "shot id", "file", "file name", "image id", "video", "path"),
     "label": ("topic", "class", "concept", "category"),
 }
 VERDICT_COLUMN: Columns = {"relevant": ("relevance", "judgement", "judgment")}
-VERDICTS = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0, "": -1.0}
+VERDICTS = {"true": 1, "yes": 1, "y": 1, "false": 0, "no": 0, "n": 0, "": -1}
+MAX_GRADE = 1000
 
 Row = tuple[str, str, bool]
 
@@ -26,6 +31,93 @@ def topic_id(label: str) -> str:
     return "_".join(label.casefold().split())
 
 
+@dataclass
+class Qrels:
+    """Judgements as a file gives them. Above 0 is relevant, and -1 is in the pool but not judged."""
+
+    path: Path
+    grades: dict[str, dict[str, int]] = field(default_factory=dict)
+    strata: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For TRECVID's sampled pools."""
+    is_complete: bool = False
+    """Whether a shot that is not listed is not relevant, as with labels, rather than unjudged."""
+    conflicts: int = 0
+    unknown: frozenset[str] = frozenset()
+    """The names that `in_collection` could not find."""
+
+    def add(self, topic: str, name: str, grade: int) -> None:
+        """Of two judgements of one shot, the later holds."""
+        grades = self.grades.setdefault(topic, {})
+        earlier = grades.setdefault(name, grade)
+        if earlier != grade >= 0:
+            grades[name] = grade
+            self.conflicts += earlier >= 0
+
+    def rows(self) -> list[Row]:
+        """Each topic and name that is judged, and whether it is relevant."""
+        return [
+            (topic, name, grade > 0)
+            for topic, grades in self.grades.items()
+            for name, grade in grades.items()
+            if grade >= 0
+        ]
+
+    def for_topics(self, topics: Sequence[str], keep_others: bool = False) -> "Qrels":
+        """Those of these topics, under these ids."""
+        ours = {topic: topic for topic in self.grades if keep_others} | match_topics(set(self.grades), topics)
+        return replace(
+            self,
+            grades={ours[topic]: grades for topic, grades in self.grades.items() if topic in ours},
+            strata={ours[topic]: strata for topic, strata in self.strata.items() if topic in ours},
+        )
+
+    def in_collection(self, collection: Collection) -> "Qrels":
+        """By shot id. A file stands for all of its shots, and an unknown name stays as it is."""
+        shots = shots_named({name for grades in self.grades.values() for name in grades}, collection)
+        if shots and not any(shots.values()):
+            raise UserError(
+                f"Nothing that {self.path} names, such as {min(shots)}, is in {collection.path}. "
+                "Name shots by their id or their file, or ingest with their master shot reference."
+            )
+        unknown = frozenset(name for name, found in shots.items() if not found)
+        resolved = replace(self, grades={}, strata={}, unknown=unknown)
+        for topic, grades in self.grades.items():
+            for name, grade in grades.items():
+                for shot in shots[name] or [name]:
+                    resolved.add(topic, shot, grade)
+        for topic, strata in self.strata.items():
+            resolved.strata[topic] = {shot: strata[name] for name in strata for shot in shots[name] or [name]}
+        return resolved
+
+    def all_grades(self, rankings: Mapping[str, Sequence[str]]) -> dict[str, dict[str, int]]:
+        """With a 0 for each ranked shot that labels do not list."""
+        return {
+            topic: dict.fromkeys(rankings.get(topic, ()) if self.is_complete else (), 0) | grades
+            for topic, grades in self.grades.items()
+        }
+
+    def is_sampled(self) -> bool:
+        return bool(self.strata) or any(-1 in grades.values() for grades in self.grades.values())
+
+    def notes(self) -> list[str]:
+        counts = {
+            f"Judgements in {self.path.name} that overrule an earlier one of the same shot": self.conflicts,
+            "Judged names that are not in the collection, and so can never be found": len(self.unknown),
+        }
+        return [f"{what}: {count:,}." for what, count in counts.items() if count]
+
+
+def read_qrels(path: Path) -> Qrels:
+    """TREC's or TRECVID's qrels, or a table of labels or of verdicts."""
+    file = open_trec_file(path)
+    header = file.find_header(LABEL_COLUMNS, VERDICT_COLUMN)
+    return _from_columns(file) if header is None else _from_table(file, header)
+
+
+def shots_named(names: Iterable[str], collection: Collection) -> dict[str, list[str]]:
+    return {name: collection.resolve(name) for name in names}
+
+
 def read_judgements(path: Path, collection: Collection, topics: Sequence[str] | None = None) -> pd.DataFrame:
     """The columns topic, shot and relevant. A file that is named stands for all of its shots.
 
@@ -33,33 +125,10 @@ def read_judgements(path: Path, collection: Collection, topics: Sequence[str] | 
     labels. For other topics such a shot is unjudged. `attrs["unknown"]` counts the names that are not in the
     collection, which are left out. With `topics`, only those are read, and under those ids.
     """
-    file = TextFile(Path(path))
-    header = file.find_header(LABEL_COLUMNS, VERDICT_COLUMN)
-    complete: frozenset[str] = frozenset()
-    if header is None:
-        rows = qrels_rows(file)
-    else:
-        table = file.table(header, ["image", "label", "relevant"])
-        table = table[(table["image"] != "") & (table["label"] != "")]
-        labels = [topic_id(label) for label in table["label"]]
-        if "relevant" in table:
-            grades = [_grade(cell, file.path, line) for line, cell in table["relevant"].items()]
-        else:
-            grades, complete = [1.0] * len(table), frozenset(labels)
-        judged = zip(labels, table["image"].tolist(), grades, strict=True)
-        rows = [(topic, name, grade > 0) for topic, name, grade in judged if grade >= 0]
-    if topics is not None:
-        ours = _match_topics({topic for topic, _, _ in rows}, topics)
-        rows = [(ours[topic], name, relevant) for topic, name, relevant in rows if topic in ours]
-        complete = frozenset(ours[topic] for topic in complete if topic in ours)
-    shots = {name: collection.resolve(name) for name in {name for _, name, _ in rows}}
-    if shots and not any(shots.values()):
-        raise UserError(
-            f"Nothing that {path} names, such as {rows[0][1]}, is in {collection.path}. "
-            "Name shots by their id or their file."
-        )
-    resolved = [(topic, shot, relevant) for topic, name, relevant in rows for shot in shots[name]]
-    return _frame(resolved, complete, unknown=sum(not found for found in shots.values()))
+    qrels = read_qrels(path)
+    qrels = (qrels if topics is None else qrels.for_topics(topics)).in_collection(collection)
+    rows = [row for row in qrels.rows() if row[1] not in qrels.unknown]
+    return _frame(rows, frozenset(qrels.grades if qrels.is_complete else ()), len(qrels.unknown))
 
 
 def write_qrels(judgements: pd.DataFrame, path: Path) -> None:
@@ -111,32 +180,55 @@ def _frame(rows: list[Row], complete: frozenset[str], unknown: int) -> pd.DataFr
     return frame
 
 
-def qrels_rows(file: TextFile) -> list[Row]:
+def _from_table(file: TextFile, header: Header) -> Qrels:
+    table = file.table(header, ["image", "label", "relevant"])
+    table = table[(table["image"] != "") & (table["label"] != "")]
+    qrels, id_of = Qrels(file.path, is_complete="relevant" not in table), cache(topic_id)
+    verdicts = table["relevant"].tolist() if "relevant" in table else ["1"] * len(table)
+    columns = table.index.tolist(), table["label"].tolist(), table["image"].tolist(), verdicts
+    for line, label, name, verdict in zip(*columns, strict=True):
+        qrels.add(id_of(label), name, _grade(verdict, file.path, line))
+    return qrels
+
+
+def _from_columns(file: TextFile) -> Qrels:
     """topic, 0, shot, grade. TRECVID puts a stratum before the grade, and gives -1 for unjudged shots."""
-    rows = []
-    for number, line in enumerate(file.lines(), start=1):
-        cells = line.replace("\ufeff", "").split()
-        if not cells or not cells[0].strip("#"):
-            continue
-        if len(cells) not in (4, 5):
+    qrels, width = Qrels(file.path), 0
+    for line, cells in cells_by_line(file):
+        width = width or len(cells)
+        if width not in (4, 5):
             raise UserError(
-                f"{file.path}, line {number}: expected qrels (topic, 0, shot and relevance, with spaces "
+                f"{file.path}, line {line}: expected qrels (topic, 0, shot and relevance, with spaces "
                 "between), or a table with the headings image and label."
             )
-        if (grade := _grade(cells[-1], file.path, number)) >= 0:
-            rows.append((cells[0], cells[2], grade > 0))
-    return rows
+        if len(cells) != width:
+            raise UserError(
+                f"{file.path}, line {line}: expected {width} columns, as in the lines above. "
+                "For names with spaces, use a table with the headings topic, shot and relevant."
+            )
+        qrels.add(cells[0], cells[2], _grade(cells[-1], file.path, line))
+        if width == 5:
+            qrels.strata.setdefault(cells[0], {})[cells[2]] = cells[3]
+    return qrels
 
 
-def _grade(cell: str, path: Path, line: object) -> float:
-    if cell.casefold() in VERDICTS:
-        return VERDICTS[cell.casefold()]
+def _grade(cell: str, path: Path, line: int) -> int:
+    if (grade := _grade_of(cell)) is None:
+        raise UserError(
+            f"{path}, line {line}: the relevance is {cell[:40]!r}. Give 1 or 0, or a grade up to {MAX_GRADE}."
+        )
+    return grade
+
+
+@lru_cache(64)
+def _grade_of(cell: str) -> int | None:
     if not re.fullmatch(r"[-+]?\d+([.,]\d+)?", cell):
-        raise UserError(f"{path}, line {line}: the relevance is {cell!r}. Give 1 or 0.")
-    return float(cell.replace(",", "."))
+        return VERDICTS.get(cell.casefold())
+    grade = float(cell.replace(",", "."))
+    return None if grade > MAX_GRADE else -1 if grade < 0 else math.ceil(grade)
 
 
-def _match_topics(theirs: set[str], ours: Sequence[str]) -> dict[str, str]:
+def match_topics(theirs: set[str], ours: Sequence[str]) -> dict[str, str]:
     """TRECVID's topic 0221 is 221 in its qrels, and its topic 501 is 1501 in those of ad-hoc search."""
     matches = {topic: topic for topic in ours if topic in theirs}
     free = {topic_id(topic).lstrip("0"): topic for topic in sorted(theirs - set(ours))}

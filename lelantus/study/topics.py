@@ -7,19 +7,19 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import DefusedXmlException, ElementTree
+from xml.etree.ElementTree import Element
 
 from lelantus.collection import Collection
 from lelantus.errors import UserError
 from lelantus.study.judgements import LABEL_COLUMNS, topic_id
 from lelantus.study.protocol import MAX_TOPICS, Topic
+from lelantus.study.trec_files import is_xml, open_trec_file, parse_xml
 from tracker.textfiles import Columns, Header, TextFile
 
 MAX_BYTES = 2 * 1024**2
 ID_COLUMN: Columns = {"id": ("topic id", "num", "number", "topic")}
 TEXT_COLUMN: Columns = {"text": ("description", "topic text", "task", "query")}
+FURTHER_COLUMNS: Columns = {"keywords": ("keyword",), "examples": ("example", "example images", "images")}
 _NUMBERED = re.compile(r'"?([\w.-]{0,40}?\d[\w-]{0,40})"?(\s*[\t,;|]\s*|[:.)]?\s+)(\S.*)')
 
 
@@ -34,16 +34,12 @@ def read_topics(path: Path, collection: Collection, pictures: Path) -> TopicFile
     """A video example becomes the keyframe of its shot in the collection, saved in the folder `pictures`."""
     file = TextFile(path, MAX_BYTES)
     result = TopicFile()
-    text = file.text().lstrip("\ufeff \t\r\n")
-    if text.startswith("<"):
-        result = _from_xml(text, path, collection, pictures)
+    if is_xml(file):
+        result = _from_xml(file, collection, pictures)
     elif header := _table_header(file):
-        table = file.table(header, ["id", "text"])
-        keys = table["id"] if "id" in table else map(str, range(1, len(table) + 1))
-        rows = zip(table.index, keys, table["text"], strict=True)
-        result.topics = [_topic(key, words, f"{path}, line {line}") for line, key, words in rows]
+        result.topics = _from_table(file, header)
     else:
-        result.topics = _from_lines(text, path)
+        result.topics = _from_lines(file.text().lstrip("\ufeff"), path)
     if not 1 <= len(result.topics) <= MAX_TOPICS:
         raise UserError(f"{path} holds {len(result.topics)} topics. A study has from 1 to {MAX_TOPICS}.")
     seen: dict[str, Topic] = {}
@@ -54,6 +50,10 @@ def read_topics(path: Path, collection: Collection, pictures: Path) -> TopicFile
     return result
 
 
+def split_keywords(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word.strip() for word in re.split("[;,|；，、،؛]", text) if word.strip()))
+
+
 def free_id(taken: Iterable[str], prefix: str = "") -> str:
     used = {name.casefold() for name in taken}
     return next(f"{prefix}{n}" for n in itertools.count(1) if f"{prefix}{n}".casefold() not in used)
@@ -61,7 +61,7 @@ def free_id(taken: Iterable[str], prefix: str = "") -> str:
 
 def read_labels(path: Path) -> dict[str, int]:
     """Each label with its number of rows, commonest first. Empty if it is no table of image and label."""
-    file = TextFile(path)
+    file = open_trec_file(path)
     header = file.find_header(LABEL_COLUMNS)
     spellings: dict[str, str] = {}
     cells = file.table(header, ["label"])["label"].tolist() if header else []
@@ -86,20 +86,39 @@ def label_topics(path: Path, names: Sequence[str]) -> list[Topic]:
     return list(dict.fromkeys(topics))
 
 
-def _topic(key: str, text: str, where: str, examples: Sequence[Path] = ()) -> Topic:
+def _topic(key: str, text: str, where: str, examples: Sequence[Path] = (), keywords: str = "") -> Topic:
     if not key.strip() or not text.strip():
         raise UserError(f"{where}: a topic needs both an id and a text.")
     paths = tuple(dict.fromkeys(example.resolve().as_posix() for example in examples))
-    return Topic(id="_".join(key.split()), text=" ".join(text.split()), examples=paths)
+    return Topic(
+        id="_".join(key.split()),
+        text=" ".join(text.split()),
+        examples=paths,
+        keywords=split_keywords(keywords),
+    )
 
 
 def _table_header(file: TextFile) -> Header | None:
     """A topic such as "a slide with charts, text" must not pass for one."""
-    header = file.find_header(TEXT_COLUMN, ID_COLUMN)
+    header = file.find_header(TEXT_COLUMN, {**ID_COLUMN, **FURTHER_COLUMNS})
     if header is None or "id" in header.names:
         return header
     is_first = not "".join(file.top[: header.line - 1]).strip()
     return header if is_first and all(len(each.split()) <= 2 for each in header.headings) else None
+
+
+def _from_table(file: TextFile, header: Header) -> list[Topic]:
+    topics: list[Topic] = []
+    for line, row in file.table(header, ["id", "text", *FURTHER_COLUMNS]).iterrows():
+        where, names = f"{file.path}, line {line}", re.split("[;|]", row.get("examples", ""))
+        examples = [file.path.parent / name.strip().replace("\\", "/") for name in names if name.strip()]
+        if lacking := [example for example in examples if not example.is_file()]:
+            raise UserError(
+                f"{where}: there is no picture {lacking[0]}. Give its path from the file's folder."
+            )
+        key = row.get("id", str(len(topics) + 1))
+        topics.append(_topic(key, row["text"], where, examples, row.get("keywords", "")))
+    return topics
 
 
 def _from_lines(text: str, path: Path) -> list[Topic]:
@@ -132,11 +151,8 @@ def _unquoted(text: str) -> str:
     return text[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")*"', text) else text
 
 
-def _from_xml(text: str, path: Path, collection: Collection, pictures: Path) -> TopicFile:
-    try:
-        root = ElementTree.fromstring(text)
-    except (ParseError, DefusedXmlException) as error:
-        raise UserError(f"{path} cannot be read as TRECVID's topic XML: {error}.") from None
+def _from_xml(file: TextFile, collection: Collection, pictures: Path) -> TopicFile:
+    path, root = file.path, parse_xml(file, "topic")
     result, missing = TopicFile(), []
     for element in root.iter("videoTopic"):
         examples = []

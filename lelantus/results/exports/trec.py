@@ -10,6 +10,7 @@ from lelantus.results.exports.folder import Folder
 from lelantus.results.exports.tidy import about, exported_entries
 from lelantus.results.results import Results
 from lelantus.study.judgements import write_qrels
+from lelantus.study.runs import Run
 
 
 def export_trec(results: Results, folder: Folder, progress: Progress) -> None:
@@ -45,10 +46,5 @@ def distinct(names: list[str], ids: list[str]) -> list[str]:
 
 
 def _run(ranked: pd.DataFrame, tag: str) -> str:
-    """trec_eval orders by score and ignores the rank, so the scores fall without ties."""
-    lines = []
-    for topic, shots in ranked.drop_duplicates(["topic", "shot"]).groupby("topic")["shot"]:
-        lines += [
-            f"{topic} Q0 {shot} {rank} {len(shots) - rank + 1} {tag}\n" for rank, shot in enumerate(shots, 1)
-        ]
-    return "".join(lines)
+    baskets = ranked.drop_duplicates(["topic", "shot"]).groupby("topic")["shot"]
+    return Run(tag, {str(topic): shots.tolist() for topic, shots in baskets}).as_trec()
