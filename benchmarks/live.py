@@ -39,7 +39,8 @@ def run(arguments: list[str]) -> dict[str, Any]:
         folder = Path(name)
         os.environ["LELANTUS_CONFIG"] = name
         generate_footage(folder / "videos")
-        ingest([folder / "videos"], folder / "collection")
+        if problems := ingest([folder / "videos"], folder / "collection").problems():
+            sys.exit(problems[0])
         channels = [{"label": label} for label in ("x", "y", "counter")]
         with LslSender(rate_hz=RATE_HZ, channels=channels, counter=2) as sender:
             return _measure(folder, sender, minutes)
@@ -84,6 +85,8 @@ def _measure(folder: Path, sender: Any, minutes: float) -> dict[str, Any]:
     counter = next(name for name in samples.dtype.names or () if name.endswith("counter"))
     early = samples[samples["t_ms"] < compared_until_ms - recording.runs[0].origin_ms]
     transport_ms = float(np.quantile(early["arrival_ms"] - early["t_ms"], 0.99))
+    layouts = len(recording.layouts())
+    assert layouts > 10 * len(memory_mb), "The results did not scroll."
     settled_mb = memory_mb[len(memory_mb) // 5 :]
     return {
         "ratio": round((transport_ms + mapping_ms) / peer_ms, 3),
@@ -93,7 +96,7 @@ def _measure(folder: Path, sender: Any, minutes: float) -> dict[str, Any]:
         "arrival_to_mapped_p99_ms": mapping_ms,
         "capture_to_arrival_p99_ms": round(transport_ms, 2),
         "peer_capture_to_arrival_p99_ms": round(peer_ms, 2),
-        "layouts": len(recording.layouts()),
+        "layouts": layouts,
         "peak_mb": round(max(memory_mb)),
         "growth_mb": round(settled_mb[-1] - settled_mb[0], 1),
     }

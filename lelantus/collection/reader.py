@@ -228,13 +228,9 @@ class Collection:
     def has_text(self) -> bool:
         """Whether there is more to search than file names."""
         snapshot = self.snapshot()
-        kinds = json.dumps([kind for kind in TEXT_KINDS if kind not in ("name", "annotation")])
-        query = (
-            f"SELECT 1 FROM texts WHERE kind IN (SELECT value FROM json_each(:kinds)) AND {_VISIBLE} LIMIT 1"
-        )
-        return bool(
-            snapshot.annotations or self._query(query, {"revision": snapshot.revision, "kinds": kinds})
-        )
+        kinds = tuple(kind for kind in TEXT_KINDS if kind not in ("name", "annotation"))
+        query = f"SELECT 1 FROM texts WHERE kind IN {kinds} AND {_VISIBLE} LIMIT 1"
+        return bool(snapshot.annotations or self._query(query, {"revision": snapshot.revision}))
 
     def _read_postings(self, snapshot: Snapshot, kinds: Sequence[str], term: str) -> Postings:
         query = "SELECT entries FROM postings WHERE term = ? AND revision <= ? ORDER BY revision"
