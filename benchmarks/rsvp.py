@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -24,8 +25,10 @@ REFRESH_MS = 1000 / 60
 PAGE_TURN_MS = 16
 MARK_EVERY = 37
 """In frames. Marking fills the basket, which must not hold up the stream."""
-TURNS, READING_MS = 40, 200
+TURNS, READING_MS = 30, 200
 INSIDE = "LELANTUS_BENCHMARK_DISPLAY"
+Times = tuple[list[float], list[float]]
+"""In ms: by the clock, and of the UI thread's own work."""
 
 
 def run(arguments: list[str]) -> dict[str, Any]:
@@ -39,7 +42,7 @@ def run(arguments: list[str]) -> dict[str, Any]:
     from lelantus.collection.ingest import ingest
 
     with tempfile.TemporaryDirectory() as name:
-        os.environ["LELANTUS_CONFIG"] = name
+        os.environ.update(LELANTUS_CONFIG=name, LELANTUS_ANALYSERS="none")
         collection = (options.folder or Path(name)) / "collection"
         if not collection.exists():
             ingest([data_path("coco") / "images"], collection)
@@ -73,16 +76,17 @@ def _measure(collection: Path, path: Path, frames: int, turns: int) -> dict[str,
     # A photo comes round again only long after it has left the cache, so each frame is read and decoded.
     shots = list(window.collection.shot_ids())
     ranking = [shots[index % len(shots)] for index in range(max(frames, PAGE_SIZES[-1].tiles * (turns + 1)))]
-    turns_ms = {
-        f"{rows}x{columns}": _turn_pages(window, ranking, size, turns)
-        for size, (rows, columns) in enumerate(PAGE_SIZES)
-    }
     _watch_stream(window, ranking[:frames])
+    sizes = {f"{rows}x{columns}": (steps, "G") for steps, (rows, columns) in enumerate(PAGE_SIZES)}
+    sizes["4x4, marking all"] = (len(PAGE_SIZES) - 1, "H")
+    turned = {name: _turn_pages(window, ranking, *way, turns) for name, way in sizes.items()}
+    turns_ms = {name: times_ms for name, (times_ms, _) in turned.items()}
     peer_ms = _peer_turns_ms(window.page.rapid.size(), turns)
     window.close()
     figures = _stream_figures(Recording(path), frames) | {
         "page_turn_median_ms": {size: round(float(np.median(each)), 1) for size, each in turns_ms.items()},
         "page_turn_worst_ms": {size: round(max(each), 1) for size, each in turns_ms.items()},
+        "page_turn_cpu_ms": {size: round(float(np.median(each)), 1) for size, (_, each) in turned.items()},
         "peer_median_ms": round(float(np.median(peer_ms)), 1),
     }
     met = {
@@ -122,9 +126,11 @@ def _watch_stream(window: Any, ranking: list[str]) -> None:
         wait(MARK_EVERY * INTERVAL_MS + 13)
         press(window, Qt.Key.Key_J)
     wait(200)
+    for shot in list(run.session.basket):
+        run.session.unsubmit(shot)
 
 
-def _turn_pages(window: Any, ranking: list[str], size: int, turns: int) -> list[float]:
+def _turn_pages(window: Any, ranking: list[str], size: int, turning_key: str, turns: int) -> Times:
     """From the key until the whole page has been handed to the window system, and its layout logged."""
     from PySide6.QtCore import Qt
 
@@ -137,7 +143,7 @@ def _turn_pages(window: Any, ranking: list[str], size: int, turns: int) -> list[
 
     def turn() -> None:
         before = view.run.browser.position
-        press(window, Qt.Key.Key_G)
+        press(window, Qt.Key(ord(turning_key)))
         pages = view.run.browser
         assert pages.position > before
         _until(
@@ -152,9 +158,7 @@ def _turn_pages(window: Any, ranking: list[str], size: int, turns: int) -> list[
             )
         )
 
-    times_ms = _timed(turn, turns)
-    press(window, Qt.Key.Key_Escape)
-    return times_ms
+    return _timed(turn, turns)
 
 
 def _peer_turns_ms(size: Any, turns: int) -> list[float]:
@@ -169,7 +173,7 @@ def _peer_turns_ms(size: Any, turns: int) -> list[float]:
     label.setPixmap(picture)
     label.show()
     wait(200)
-    times_ms = _timed(label.repaint, turns)
+    times_ms, _ = _timed(label.repaint, turns)
     label.close()
     return times_ms
 
@@ -183,17 +187,17 @@ def _until(condition: Callable[[], bool]) -> None:
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
-def _timed(turn: Callable[[], object], turns: int) -> list[float]:
+def _timed(turn: Callable[[], object], turns: int) -> Times:
     from tests.ui.driving import wait
-    from tracker.clock import now_ms
 
-    times_ms = []
+    times_ms, cpu_ms = [], []
     for _ in range(turns):
-        start_ms = now_ms()
+        start_s, start_cpu_s = time.perf_counter(), time.thread_time()
         turn()
-        times_ms.append(now_ms() - start_ms)
+        times_ms.append(1000 * (time.perf_counter() - start_s))
+        cpu_ms.append(1000 * (time.thread_time() - start_cpu_s))
         wait(READING_MS)
-    return times_ms
+    return times_ms, cpu_ms
 
 
 def _stream_figures(recording: Any, frames: int) -> dict[str, Any]:
@@ -208,5 +212,5 @@ def _stream_figures(recording: Any, frames: int) -> dict[str, Any]:
         "error_p99_ms": round(float(np.quantile(np.abs(errors_ms), 0.99)), 1),
         "error_worst_ms": round(float(np.abs(errors_ms).max()), 1),
         "drift_ms": round(float(errors_ms.sum()), 1),
-        "marked": len(recording.events(["submit"])),
+        "marked": sum("maybe" in event.data for event in recording.events(["submit"])),
     }

@@ -217,7 +217,7 @@ def _latest_place(series: Floats, since_ms: float, t_ms: float) -> tuple[float, 
 
 
 def _baskets(events: Sequence[Event]) -> Iterator[tuple[float, tuple[str, ...], frozenset[str]]]:
-    """Each change of the basket on view, and its maybes. A resumed trial has the one that it was left with."""
+    """Each change of the basket on view, and its maybes. A resumed trial has the one it was left with."""
     by_trial: dict[int, tuple[dict[str, None], frozenset[str]]] = {}
     trial, nothing = 0, frozenset[str]()
     for t_ms, kind, data, _ in events:

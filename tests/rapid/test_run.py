@@ -1,4 +1,5 @@
 import math
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from lelantus.search import Searcher
 from lelantus.session.log import Log
 from lelantus.session.rapid.browsers import CATCH_UP_MS, PAGE_SIZES
-from lelantus.session.rapid.geometry import card_of, hint_boxes, picture_boxes, rapid_regions
+from lelantus.session.rapid.geometry import arrange, card_of, hint_boxes, rapid_regions
 from lelantus.session.rapid.keys import BLOCK, key_name
 from lelantus.session.rapid.panes import rapid_panes
 from lelantus.session.rapid.run import CORRECTION_MS_PER_SHOT, RapidRun
@@ -109,7 +110,7 @@ def test_no_delay_skips_a_frame_or_cuts_one_short(desk, delays_ms):
         at.wait(step_ms, step_ms)
     times_ms = [t_ms for t_ms, _ in at.onsets]
     assert [shots[0] for _, shots in at.onsets] == SHOTS[: len(delays_ms) + 1]
-    assert min(b - a for a, b in zip(times_ms, times_ms[1:], strict=False)) > 100 - CATCH_UP_MS - 0.01
+    assert min(b - a for a, b in pairwise(times_ms)) > 100 - CATCH_UP_MS - 0.01
 
 
 def test_small_delays_do_not_add_up(desk):
@@ -236,6 +237,17 @@ def test_a_later_run_goes_on_where_the_last_ended_with_its_unchecked_marks(desk)
     assert (at.shots[0], at.run.marks.unchecked) == ("s4", ["s2", "s3", "s4"])
 
 
+def test_the_maybes_that_a_crash_left_can_be_checked(desk):
+    at = desk("rsvp")
+    at.session.submit("s7", maybe=True)
+    at.session.submit("s8")
+    at.run = RapidRun(at.session, SHOTS, "rsvp")
+    at.press("Space", "Enter")
+    assert at.shots == ["s7"]
+    at.press("G")
+    assert at.session.ranked_basket() == ["s8", "s7"], "It may have been meant as a maybe."
+
+
 @given(
     st.sampled_from(["rsvp", "rsvp2", "pages"]),
     st.integers(0, 30),
@@ -256,7 +268,8 @@ def test_any_keys_leave_a_screen_that_says_how_to_go_on(desk, mode, count, keys)
 @given(st.integers(548, 3800), st.integers(500, 2100), st.sampled_from(PAGE_SIZES), st.floats(1, 16 / 9))
 def test_cards_and_hints_fit_and_never_overlap(width_px, height_px, size, aspect):
     regions = rapid_regions(width_px, height_px)
-    cards = [card_of(box, True) for box in picture_boxes(regions["rapid"], size, aspect, True)]
+    boxes, strip_px = arrange(regions["rapid"], size, aspect, True)
+    cards = [card_of(box, strip_px) for box in boxes]
     for region, rects in [
         (regions["rapid"], cards),
         (regions["rapid_keys"], hint_boxes(regions["rapid_keys"], 8)),

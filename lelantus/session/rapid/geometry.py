@@ -1,5 +1,8 @@
 """Where everything in the rapid view lies."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from lelantus.session.rapid.keys import PageSize
 from tracker.layouts import Rect
 
@@ -20,29 +23,28 @@ def rapid_regions(width_px: int, height_px: int) -> dict[str, Rect]:
     }
 
 
-def picture_boxes(stage: Rect, size: PageSize, aspect: float, keyed: bool) -> list[Rect]:
-    """Row by row in the middle of the stage, from its corner. With `keyed`, each has room for its key."""
-    around_px, below_px = 2 * BORDER_PX + GAP_PX, KEY_STRIP_PX if keyed else 0
-    room_px = [int(side) - 2 * MARGIN_PX + GAP_PX for side in (stage.width, stage.height)]
-    widest_px = WIDEST_PX if keyed or size.tiles == 1 else WIDEST_OF_TWO_PX
-    tallest_px = room_px[1] // size.rows - around_px - below_px
-    width_px = max(1, min(room_px[0] // size.columns - around_px, int(tallest_px * aspect), widest_px))
-    height_px = max(1, int(width_px / aspect))
-    step_x, step_y = width_px + around_px, height_px + around_px + below_px
-    left = (int(stage.width) - size.columns * step_x + around_px) // 2
-    top = (int(stage.height) - size.rows * step_y + around_px) // 2
-    return [
-        Rect(left + column * step_x, top + row * step_y, width_px, height_px)
-        for row in range(size.rows)
-        for column in range(size.columns)
+class Arrangement(NamedTuple):
+    boxes: list[Rect]
+    """For the pictures, row by row in the middle of the stage, from its corner."""
+    strip_px: tuple[int, int]
+    """Each card's room for its key: to the left of the picture, and below it."""
+
+
+def arrange(stage: Rect, size: PageSize, aspect: float, keyed: bool) -> Arrangement:
+    """The keys go wherever they leave the larger pictures."""
+    if not keyed:
+        return _arrange(stage, size, aspect, (0, 0), WIDEST_PX if size.tiles == 1 else WIDEST_OF_TWO_PX)
+    ways = [
+        _arrange(stage, size, aspect, strip_px, WIDEST_PX)
+        for strip_px in ((0, KEY_STRIP_PX), (KEY_STRIP_PX, 0))
     ]
+    return max(ways, key=lambda way: way.boxes[0].width)
 
 
-def card_of(box: Rect, keyed: bool) -> Rect:
-    below_px = KEY_STRIP_PX if keyed else 0
-    return Rect(
-        box.x - BORDER_PX, box.y - BORDER_PX, box.width + 2 * BORDER_PX, box.height + 2 * BORDER_PX + below_px
-    )
+def card_of(box: Rect, strip_px: Sequence[int]) -> Rect:
+    left_px, below_px = strip_px
+    width_px, height_px = box.width + 2 * BORDER_PX + left_px, box.height + 2 * BORDER_PX + below_px
+    return Rect(box.x - BORDER_PX - left_px, box.y - BORDER_PX, width_px, height_px)
 
 
 def hint_boxes(region: Rect, count: int) -> list[Rect]:
@@ -58,3 +60,23 @@ def hint_boxes(region: Rect, count: int) -> list[Rect]:
 
 def _hints_in_a_row(width_px: float) -> int:
     return HINTS if width_px >= HINTS * HINT_PX else HINTS // 2
+
+
+def _arrange(
+    stage: Rect, size: PageSize, aspect: float, strip_px: tuple[int, int], widest_px: int
+) -> Arrangement:
+    around_px = 2 * BORDER_PX + GAP_PX
+    beside_px, below_px = (around_px + each for each in strip_px)
+    room_x, room_y = (int(side) - 2 * MARGIN_PX + GAP_PX for side in (stage.width, stage.height))
+    tallest_px = room_y // size.rows - below_px
+    width_px = max(1, min(room_x // size.columns - beside_px, int(tallest_px * aspect), widest_px))
+    height_px = max(1, int(width_px / aspect))
+    step_x, step_y = width_px + beside_px, height_px + below_px
+    left = (int(stage.width) - size.columns * step_x + around_px) // 2 + strip_px[0]
+    top = (int(stage.height) - size.rows * step_y + around_px) // 2
+    boxes = [
+        Rect(left + column * step_x, top + row * step_y, width_px, height_px)
+        for row in range(size.rows)
+        for column in range(size.columns)
+    ]
+    return Arrangement(boxes, strip_px)

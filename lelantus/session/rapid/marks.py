@@ -11,9 +11,11 @@ Grade = Literal["", "relevant", "maybe", "flagged"]
 
 class Marks:
     def __init__(self, session: SearchSession) -> None:
+        """Earlier maybes join the check, since they may be the marks of a run that was killed."""
         self._session = session
-        self._unchecked: dict[str, None] = {}
-        self._flagged: set[str] = set()
+        self._unchecked = dict.fromkeys(shot for shot in session.basket if shot in session.maybes)
+        # Where the searcher has no key for a maybe, only RSVP can have made one.
+        self._flagged = set() if session.task.features.maybe else set(session.maybes)
 
     @property
     def unchecked(self) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from lelantus.session.geometry import fit
 from lelantus.session.rapid.browsers import Browser, Pages
-from lelantus.session.rapid.geometry import picture_boxes, rapid_regions
+from lelantus.session.rapid.geometry import arrange, rapid_regions
 from lelantus.session.rapid.run import RapidRun
 from tracker.layouts import Pane, Rect, Tile
 
@@ -45,7 +45,8 @@ def _pictures(
     key_labels: Mapping[str, str],
 ) -> Pane:
     shots, keyed = browser.shots, isinstance(browser, Pages)
-    boxes = picture_boxes(region, browser.size, aspect, keyed)[: len(shots)]
+    boxes, strip_px = arrange(region, browser.size, aspect, keyed)
+    del boxes[len(shots) :]
     # Gaze on shots that are shown because they were marked would give the label away.
     role = "correction" if browser is run.correction else "result"
     tiles = tuple(
@@ -55,6 +56,7 @@ def _pictures(
     )
     details: dict[str, Any] = {
         "boxes": [list(box) for box in boxes],
+        "strip_px": list(strip_px),
         "marks": [run.marks.grade(shot) if run.marks.is_saved(shot) else "saving" for shot in shots],
     }
     if keyed:
@@ -81,7 +83,7 @@ def _status(run: RapidRun) -> dict[str, Any]:
     text = {
         "running": "Press J when you see a relevant shot",
         "held": "Paused",
-        "paging": "Press the key below each relevant shot",
+        "paging": "Press the key of each relevant shot",
         "correcting": correcting,
     }.get(run.stage, "")
     return {"text": text, "facts": "  ·  ".join(facts), "share": round(last / max(count, 1), 4)}

@@ -70,8 +70,9 @@ def export_video(
     try:
         with drafting(path) as draft, av.open(str(draft), "w", "mp4", {"movflags": "faststart"}) as container:
             stream = container.add_stream("libx264", FRAMES_PER_S, {"preset": "veryfast", "crf": "21"})
-            stream.width, stream.height, stream.pix_fmt = width_px, height_px, "yuv420p"
-            stream.thread_type = "FRAME"
+            codec = stream.codec_context
+            codec.width, codec.height, codec.pix_fmt = width_px, height_px, "yuv420p"
+            codec.thread_type = "FRAME"
             for number in range(count):
                 done, whole = (clock_text(frames / FRAMES_PER_S) for frames in (number, count))
                 progress(number / count, f"{done} of {whole}")

@@ -8,20 +8,22 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from lelantus.session.rapid.geometry import BORDER_PX, KEY_STRIP_PX, card_of, hint_boxes
 from lelantus.ui.search.cards import LEFT_MIDDLE
 from lelantus.ui.search.lettering import CENTRED, set_font
-from lelantus.ui.theme import colours
+from lelantus.ui.theme import colours, icon
 from lelantus.ui.thumbnails import Thumbnail
 from tracker.layouts import Pane, Rect, Tile
 
 RAPID_PANES = ("rapid_status", "rapid", "rapid_keys")
 RIGHT_MIDDLE = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 KEY_PX, CARD_PX = 24, 520
+SYMBOL_PX, ROOM_FOR_WORD_PX = 16, 150
 MARK_LOOKS = {
-    "relevant": ("good", "Relevant"),
-    "maybe": ("warning", "Maybe"),
-    "flagged": ("warning", "Unchecked"),
-    "saving": ("accent", ""),
+    "": ("border", "", ""),
+    "saving": ("accent", "", ""),
+    "relevant": ("good", "check", "Relevant"),
+    "maybe": ("warning", "maybe", "Maybe"),
+    "flagged": ("warning", "", "Unchecked"),
 }
-"""A word goes with each colour, for those who cannot tell green from amber."""
+"""A colour, and a symbol and a word for those who cannot tell green from amber."""
 
 
 def paint_rapid(painter: QPainter, pane: Pane, thumbnail_of: Callable[[Tile], Thumbnail | None]) -> None:
@@ -71,8 +73,8 @@ def _paint_pictures(painter: QPainter, pane: Pane, thumbnail_of: Callable[[Tile]
     theme, keys = colours(), pane.details.get("keys")
     for index, (place, mark) in enumerate(zip(pane.details["boxes"], pane.details["marks"], strict=True)):
         box = Rect(*place)
-        card, (tone, word) = QRectF(*card_of(box, bool(keys))), MARK_LOOKS.get(mark, ("border", ""))
-        colour, width_px = QColor(getattr(theme, tone)), BORDER_PX - 1 if mark else 1
+        card = QRectF(*card_of(box, pane.details["strip_px"]))
+        colour, width_px = QColor(getattr(theme, MARK_LOOKS[mark][0])), BORDER_PX - 1 if mark else 1
         painter.fillRect(card, QColor(theme.border) if mark == "flagged" else colour)
         painter.fillRect(card.adjusted(width_px, width_px, -width_px, -width_px), QColor(theme.surface))
         painter.fillRect(QRectF(*box), QColor(theme.raised))
@@ -81,16 +83,25 @@ def _paint_pictures(painter: QPainter, pane: Pane, thumbnail_of: Callable[[Tile]
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(card.adjusted(width_px / 2, width_px / 2, -width_px / 2, -width_px / 2))
         if keys:
-            strip = QRectF(box.x + 4, box.bottom + 5, box.width - 10, KEY_STRIP_PX - 8)
-            set_font(painter, 15, bold=True)
-            _paint_key(painter, QRectF(strip.x(), strip.y(), KEY_PX + 4, KEY_PX), keys[index])
-            if word:
-                set_font(painter, 13, bold=True)
-                painter.setPen(colour)
-                painter.drawText(strip.adjusted(KEY_PX + 8, 0, 0, 0), RIGHT_MIDDLE, word)
+            _paint_strip(painter, box, pane.details["strip_px"][0] > 0, keys[index], mark)
     for tile in pane.tiles:
         if thumbnail := thumbnail_of(tile):
             painter.drawImage(QRectF(*tile.rect), thumbnail.image)
+
+
+def _paint_strip(painter: QPainter, box: Rect, beside: bool, key: str, mark: str) -> None:
+    tone, symbol, word = MARK_LOOKS[mark]
+    colour, inset_px = getattr(colours(), tone), (KEY_PX - SYMBOL_PX) // 2
+    x, y = (box.x - KEY_STRIP_PX + 2, box.y + 2) if beside else (box.x + 2, box.bottom + 6)
+    set_font(painter, 15, bold=True)
+    _paint_key(painter, QRectF(x, y, KEY_PX, KEY_PX), key)
+    x, y = (x, box.bottom - KEY_PX) if beside else (box.right - KEY_PX, y)
+    if symbol:
+        icon(symbol, colour).paint(painter, int(x) + inset_px, int(y) + inset_px, SYMBOL_PX, SYMBOL_PX)
+    if word and not beside and box.width >= ROOM_FOR_WORD_PX:
+        set_font(painter, 13, bold=True)
+        painter.setPen(QColor(colour))
+        painter.drawText(QRectF(box.x, y, box.width - (KEY_PX if symbol else 6), KEY_PX), RIGHT_MIDDLE, word)
 
 
 def _paint_key(painter: QPainter, area: QRectF, name: str) -> None:

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QWidget
 
 from lelantus.session.panes import card_aspect
 from lelantus.session.rapid.browsers import Pages
-from lelantus.session.rapid.geometry import card_of, hint_boxes, picture_boxes, rapid_regions
+from lelantus.session.rapid.geometry import arrange, card_of, hint_boxes, rapid_regions
 from lelantus.session.rapid.keys import is_tile_key, key_name
 from lelantus.session.rapid.panes import rapid_panes
 from lelantus.session.rapid.run import Mode, RapidRun
@@ -171,7 +171,9 @@ class RapidView(QWidget):
             if pane not in self._painted:
                 changed += _area(pane)
         self.repaint(changed)
-        self._load_ahead(run, thumbnails)
+        # Loading would hold up the logging of what was just painted, so it waits for a tick if it can.
+        if changed.isEmpty() or not all(map(thumbnails.get, run.to_load.shots)):
+            self._load_ahead(run, thumbnails)
         wait_ms = run.due_ms - run.session.log.now_ms()
         # A tick just before a frame is due would delay it.
         self._timer.start(max(1, math.ceil(wait_ms)) if wait_ms < 1.5 * TICK_MS else TICK_MS)
@@ -202,7 +204,7 @@ class RapidView(QWidget):
     def _load_ahead(self, run: RapidRun, thumbnails: Thumbnails) -> None:
         browser = run.to_load
         stage = rapid_regions(self.width(), self.height())["rapid"]
-        box = picture_boxes(stage, browser.size, self._aspect, isinstance(browser, Pages))[0]
+        box = arrange(stage, browser.size, self._aspect, isinstance(browser, Pages)).boxes[0]
         thumbnails.want(browser.to_load(), QSize(int(box.width), int(box.height)) * self.devicePixelRatioF())
 
     def _under(self, position: QPoint) -> tuple[str | None, str | None]:
@@ -215,7 +217,7 @@ class RapidView(QWidget):
                 if box.contains(x, y):
                     return None, key
             for index, place in enumerate(details.get("boxes", ())):
-                if browser and card_of(Rect(*place), "keys" in details).contains(x, y):
+                if browser and card_of(Rect(*place), details["strip_px"]).contains(x, y):
                     return browser.shots[index], browser.size.keys[index] if "keys" in details else "J"
         return None, None
 
