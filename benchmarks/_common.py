@@ -1,6 +1,7 @@
 """Timing, memory and data for the benchmarks."""
 
 import os
+import subprocess
 import sys
 import threading
 import time
@@ -26,6 +27,12 @@ def best_time_s(work: Callable[[], object], repeats: int = 3) -> float:
         work()
         times_s.append(time.perf_counter() - start_s)
     return min(times_s)
+
+
+def installed_python(bytecode: Path, *arguments: str) -> bytes:
+    """A new Python's output. An installed program has bytecode, which a first launch leaves here."""
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bytecode.resolve())}
+    return subprocess.check_output([sys.executable, *arguments], env=environment)
 
 
 def resident_mb() -> float:

@@ -1,7 +1,6 @@
 """Uses the real panel as a researcher does, and prints the times as JSON. The panel benchmark runs this."""
 
 import json
-import os
 import random
 import statistics
 import sys
@@ -10,21 +9,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
+from benchmarks._driving import use_any_screen, wait_until
 from lelantus.ui.application import application
 from lelantus.ui.panel import PanelWindow
 
 SCRUBS = 200
-
-
-def wait_until(condition: Callable[[], bool]) -> None:
-    loop, timer = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: loop.quit() if condition() else None)
-    timer.start()
-    loop.exec()
-    timer.stop()
 
 
 def timed(name: str, window: PanelWindow, act: Callable[[], object]) -> dict[str, float]:
@@ -84,6 +76,5 @@ def measure(study: Path, launched_s: float) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    if sys.platform == "linux" and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    use_any_screen()
     print(json.dumps(measure(Path(sys.argv[1]), float(sys.argv[2]))))

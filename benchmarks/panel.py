@@ -6,8 +6,6 @@ can show anything: read every recording's samples.
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -16,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks._common import PeakMemory, best_time_s, resident_mb
+from benchmarks._common import PeakMemory, best_time_s, installed_python, resident_mb
 from benchmarks._panel_study import RATE_HZ, build_study, copy_participant
 from lelantus.results import open_results
 from lelantus.results.cache import Cache
@@ -53,14 +51,11 @@ def run(arguments: list[str]) -> dict[str, Any]:
 
 def _use_window(study: Study, bytecode: Path) -> dict[str, Any]:
     """In a new process, so that opening includes starting Python and loading the libraries."""
-    command = [sys.executable, "-m", "benchmarks._panel_window", str(study.path)]
-    # An installed program has its bytecode, which a first launch leaves here.
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(bytecode.resolve())}
-    launch = partial(subprocess.run, env=environment, stdout=subprocess.PIPE, check=True)
-    launch([*command, str(time.time())])
+    launch = partial(installed_python, bytecode, "-m", "benchmarks._panel_window", str(study.path))
+    launch(str(time.time()))
     own_mb = resident_mb()
     with PeakMemory() as memory:
-        output = launch([*command, str(time.time())]).stdout
+        output = launch(str(time.time()))
     return json.loads(output.splitlines()[-1]) | {"peak_mb": round(memory.peak_mb - own_mb)}
 
 

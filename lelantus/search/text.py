@@ -9,7 +9,7 @@ from lelantus.collection import Collection, Snapshot
 from lelantus.collection.postings import Postings
 from lelantus.collection.schema import TEXT_KINDS
 from lelantus.search.query import Phrase, Query
-from lelantus.search.ranking import Ranking, best_rows
+from lelantus.search.ranking import best_rows
 
 SATURATION = 1.2
 MAX_WORDS_BETWEEN = 3
@@ -26,14 +26,6 @@ class TextMatches(NamedTuple):
     """A bit for each of TEXT_KINDS that matched in the shot itself. None is set for a mere neighbour."""
     moments_s: dict[int, float]
     """By row, the time in the video at which to start listening."""
-
-
-def rank_text(collection: Collection, query: Query, limit: int, kinds: Sequence[str] = TEXT_KINDS) -> Ranking:
-    found = match_text(collection, collection.snapshot(), query, limit, kinds)
-    order = np.argsort(-found.scores, kind="stable")
-    id_of = dict(zip(found.rows[order].tolist(), collection.ids_at(found.rows[order]), strict=True))
-    moments_s = {id_of[row]: moment_s for row, moment_s in found.moments_s.items()}
-    return Ranking(list(id_of.values()), found.scores[order].tolist(), moments_s)
 
 
 def match_text(
