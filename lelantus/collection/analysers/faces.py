@@ -75,10 +75,10 @@ def _describe(finder: "FaceFinder", collection: Collection, rows: range) -> Mapp
     summaries, vectors = (np.zeros((len(rows), width), np.float16) for width in (3, finder.width))
     for index, picture in enumerate(keyframes(collection, rows)):
         if faces := finder.find(picture):
-            largest = max(faces, key=lambda face: face.box[2:4].prod())
-            share = min(1, largest.box[2:4].prod() / picture[..., 0].size)
+            largest = max(faces, key=lambda face: face.box[2:].prod())
+            share = min(1, largest.box[2:].prod() / picture[..., 0].size)
             summaries[index] = len(faces), max(face.confidence for face in faces), share
-            vectors[index] = finder.describe(picture, largest)
+            vectors[index] = largest.vector
     return {"faces": summaries, "face_embedding": vectors}
 
 

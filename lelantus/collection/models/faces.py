@@ -17,22 +17,21 @@ NOT_FACES = ["hair", "clothing", "a shirt", "a hand", "an arm", "legs", "backgro
 NOT_FACES += ["grass", "food", "an object", "an animal", "an animal's head"]
 MAX_CANDIDATES = 3
 CANDIDATE_PEAK = 0.15
-SIGLIP_CONFIDENCE = 0.6
+SIGLIP_CONFIDENCE = 0.5
 
 
 class Face(NamedTuple):
     box: np.ndarray
-    """Left, top, width and height, in pixels. Landmarks may follow."""
+    """Left, top, width and height, in pixels."""
     confidence: float
+    vector: np.ndarray
+    """Of unit length."""
 
 
 class FaceFinder(Protocol):
     width: int
 
     def find(self, picture: np.ndarray) -> list[Face]: ...
-
-    def describe(self, picture: np.ndarray, face: Face) -> np.ndarray:
-        """A vector of unit length."""
 
 
 class OpenCvFaces:
@@ -50,13 +49,15 @@ class OpenCvFaces:
 
     def find(self, picture: np.ndarray) -> list[Face]:
         scale = min(1, YUNET_SIDE_PX / max(picture.shape[:2]))
-        square = cv2.warpAffine(_bgr(picture), scale * np.eye(2, 3), (YUNET_SIDE_PX,) * 2)
+        square = cv2.warpAffine(
+            cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), scale * np.eye(2, 3), (YUNET_SIDE_PX,) * 2
+        )
         _, found = self._detector.detect(square)
-        return [] if found is None else [Face(row / scale, float(row[-1])) for row in found]
-
-    def describe(self, picture: np.ndarray, face: Face) -> np.ndarray:
-        vector = self._recogniser.feature(self._recogniser.alignCrop(_bgr(picture), face.box[None]))[0]
-        return vector / np.linalg.norm(vector)
+        faces = []
+        for row in [] if found is None else found:
+            vector = self._recogniser.feature(self._recogniser.alignCrop(square, row[None]))[0]
+            faces.append(Face(row[:4] / scale, float(row[-1]), vector / np.linalg.norm(vector)))
+        return faces
 
 
 class SiglipFaces:
@@ -69,35 +70,35 @@ class SiglipFaces:
 
     def find(self, picture: np.ndarray) -> list[Face]:
         faces: list[Face] = []
-        for candidate in self._spots(picture)[:MAX_CANDIDATES]:
-            left, top, crop = _around(picture, candidate.box, 2.2)
-            for spot in self._spots(crop)[:1]:
-                box = spot.box + np.array([left, top, 0, 0])
-                if spot.confidence >= SIGLIP_CONFIDENCE and not any(_meet(box, face.box) for face in faces):
-                    faces.append(Face(box, spot.confidence))
+        for candidate, _ in self._spots(picture)[:MAX_CANDIDATES]:
+            left, top, crop = _around(picture, candidate, 2.2)
+            for spot, peak in self._spots(crop)[:1]:
+                box = spot + np.array([left, top, 0, 0])
+                if peak < SIGLIP_CONFIDENCE**2 or any(_meet(box, face.box) for face in faces):
+                    continue
+                # Dark or plain patches can pass for a face, but the crop as a whole does not.
+                vector = self._encoder.pictures([_around(picture, box, 1.4)[2]])[0]
+                if (confidence := float(np.sqrt(peak * self._likeness(vector)))) >= SIGLIP_CONFIDENCE:
+                    faces.append(Face(box, confidence, vector))
         return faces
 
-    def describe(self, picture: np.ndarray, face: Face) -> np.ndarray:
-        return self._encoder.pictures([_around(picture, face.box, 1.4)[2]])[0]
-
-    def _spots(self, picture: np.ndarray) -> list[Face]:
-        """Groups of face-like patches, the strongest first."""
-        logits = self._encoder.logit_scale * self._encoder.places(picture) @ self._prompts.T
+    def _likeness(self, vectors: np.ndarray) -> np.ndarray:
+        logits = self._encoder.logit_scale * vectors @ self._prompts.T
         odds = np.exp(logits - logits.max(-1, keepdims=True))
-        # Single patches anywhere can look like a face, because the model keeps notes on the whole in them.
-        likeness = cv2.GaussianBlur(odds[..., : len(FACES)].sum(-1) / odds.sum(-1), (3, 3), 0)
+        return odds[..., : len(FACES)].sum(-1) / odds.sum(-1)
+
+    def _spots(self, picture: np.ndarray) -> list[tuple[np.ndarray, float]]:
+        """The box and the peak likeness of each group of face-like patches, the strongest first."""
+        # Smoothed, since a lone patch anywhere may describe the picture as a whole.
+        likeness = cv2.GaussianBlur(self._likeness(self._encoder.places(picture)), (3, 3), 0)
         patch_px = np.tile(np.divide(picture.shape[1::-1], len(likeness)), 2)
         left, spots = likeness.copy(), []
         while (peak := float(left.max())) > CANDIDATE_PEAK:
             _, groups, boxes, _ = cv2.connectedComponentsWithStats((left > peak / 2).astype(np.uint8))
             group = groups.flat[left.argmax()]
-            spots.append(Face(boxes[group, :4] * patch_px, peak))
+            spots.append((boxes[group, :4] * patch_px, peak))
             left[cv2.dilate((groups == group).astype(np.uint8), np.ones((3, 3))) > 0] = 0
         return spots
-
-
-def _bgr(picture: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
 
 
 def _around(picture: np.ndarray, box: np.ndarray, times: float) -> tuple[int, int, np.ndarray]:
