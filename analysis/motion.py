@@ -22,6 +22,8 @@ FIT = np.dtype(
 )
 
 STARTS = 27
+REST_WEIGHT = 0.6
+"""Logos and captions rest whatever the camera does, so rest needs more support than a move."""
 ITERATIONS = 4
 STRAY = 6
 """Deviations from the camera, beyond which a vector belongs to a subject."""
@@ -141,7 +143,10 @@ def _best_start(field: _Field, weights: np.ndarray) -> _Motion:
     for _ in range(2):
         motions = field.fit(weights / (1 + field.errors(shift, scale) / tolerance) ** 2)
         shift, scale = motions[:2]
-    best = np.argmax(motions.count * motions.extent, axis=1, keepdims=True)
+    at_rest = _squared(shift) + _squared(scale) / 4 < (2 * field.noise) ** 2
+    best = np.argmax(
+        motions.count * motions.extent * np.where(at_rest, REST_WEIGHT, 1), axis=1, keepdims=True
+    )
     return _Motion(*(np.take_along_axis(each, best, 1) for each in motions))
 
 

@@ -5,7 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 import av
-import cv2
 import numpy as np
 from av.sidedata.sidedata import SideDataContainer
 from av.video.frame import PictureType
@@ -22,6 +21,7 @@ CHANGE_PER_STEP = 0.2
 FLOW_NOISE_PX = 0.06
 VECTOR_STEP_S = 0.15
 FLAT_BLOCK_WEIGHT = 0.3
+EXPOSURE_STEP = 0.25
 POINTS = 112
 BATCH = 48
 TRANSITION_S = 0.2
@@ -92,7 +92,7 @@ class CameraFollower:
         if kind == PictureType.P and time_s >= self._vectors_due_s and time_s > self._reference_s:
             self._vectors_due_s = time_s + VECTOR_STEP_S
             if (vectors := self._some_vectors(frame)) is not None:
-                brightening = cv2.mean(thumbnail)[1] - cv2.mean(self._reference)[1]
+                brightening = _brightening(self._reference, thumbnail)
                 self._vectors.add(
                     self._reference_s, time_s, _Blocks(vectors, self._picture.texture, brightening)
                 )
@@ -126,6 +126,12 @@ class CameraFollower:
         return vectors.take((_SPREAD * len(vectors)).astype(int))
 
 
+def _brightening(before: np.ndarray, after: np.ndarray) -> float:
+    """The mean of the middle half of the changes, which a passing subject leaves alone."""
+    changes = np.sort(np.subtract(after[::3, ::3, 1], before[::3, ::3, 1], dtype=np.int16), axis=None)
+    return float(changes[len(changes) // 4 : -len(changes) // 4].mean())
+
+
 def _gather_flow(samples: list[tuple[np.ndarray, ...]]) -> Vectors:
     before, after = np.zeros((2, len(samples), POINTS), np.complex64)
     weights = np.zeros((len(samples), POINTS), np.float32)
@@ -146,7 +152,7 @@ def _gather_blocks(across: float, down: float, samples: list[_Blocks]) -> Vector
     pixels = y.clip(0, height - 1).astype(int) * width + x.clip(0, width - 1).astype(int)
     texture = np.array([sample.texture.take(own) for sample, own in zip(samples, pixels, strict=True)])
     # When the exposure changes, an encoder looks for a plain block's new brightness, wherever that is.
-    calm = 1 / (1 + np.array([[sample.brightening] for sample in samples]) ** 2)
+    calm = 1 / (1 + np.array([[sample.brightening / EXPOSURE_STEP] for sample in samples]) ** 2)
     plain = FLAT_BLOCK_WEIGHT * (texture >= 0) * np.where(moves == 0, 1, calm)
     weights = np.maximum(texture_weights(3 * calm * texture), plain) * (blocks["w"] / 16) * (blocks["h"] / 16)
     return x + 1j * y, moves, weights, 0.6 * down / steps_per_px
