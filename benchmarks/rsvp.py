@@ -83,7 +83,8 @@ def _measure(collection: Path, path: Path, frames: int, turns: int) -> dict[str,
     turns_ms = {name: times_ms for name, (times_ms, _) in turned.items()}
     peer_ms = _peer_turns_ms(window.page.rapid.size(), turns)
     window.close()
-    figures = _stream_figures(Recording(path), frames) | {
+    figures: dict[str, Any] = _stream_figures(Recording(path), frames)
+    figures |= {
         "page_turn_median_ms": {size: round(float(np.median(each)), 1) for size, each in turns_ms.items()},
         "page_turn_worst_ms": {size: round(max(each), 1) for size, each in turns_ms.items()},
         "page_turn_cpu_ms": {size: round(float(np.median(each)), 1) for size, (_, each) in turned.items()},

@@ -188,6 +188,22 @@ def test_a_held_key_drops_no_marks_unseen(opened):
     assert window.page.session.basket and window.page.rapid.run.stage == "correcting"
 
 
+def test_the_keys_stay_with_the_run_after_tab_or_a_click_in_the_basket(opened):
+    window = opened()
+    begin(window, Qt.Key_P)
+    page = window.page
+    for key in (Qt.Key_I, Qt.Key_Tab, Qt.Key_O):
+        press(window, key)
+    wait_until(lambda: len(pane(window, "basket").tiles) == 2)
+    basket = pane(window, "basket")
+    place = QPoint(*map(round, basket.place(basket.tiles[0]).centre))
+    QTest.mouseClick(window.windowHandle(), Qt.LeftButton, pos=place)
+    wait(40)
+    for key in (Qt.Key_Space, Qt.Key_K):
+        press(window, key)
+    assert list(page.session.basket) == list(page.session.view.shot_ids[0:3:2])
+
+
 def test_marks_outlast_a_pause_a_new_search_and_the_end_of_the_time(opened):
     window = opened(rsvp_start_ms=100, duration_s=600)
     run, session = begin(window, Qt.Key_R), window.page.session

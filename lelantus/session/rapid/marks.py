@@ -1,6 +1,6 @@
 """What a searcher has marked. Each mark goes into the basket at once, so that nothing can lose it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from lelantus.session.search_session import SearchSession
@@ -34,9 +34,7 @@ class Marks:
 
     def flag(self, shots: Iterable[str]) -> None:
         """What is in the basket already was a judgement, and stays as it is."""
-        for shot in shots:
-            if not self.grade(shot):
-                self.set(shot, "flagged")
+        self.set_all([shot for shot in shots if not self.grade(shot)], "flagged")
 
     def toggle(self, shot: str, grade: Grade) -> None:
         self.set(shot, "" if self.grade(shot) == grade else grade)
@@ -51,9 +49,13 @@ class Marks:
         self._unchecked[shot] = None
         self._session.submit(shot, maybe=grade != "relevant")
 
-    def settle(self, shots: Iterable[str]) -> None:
+    def set_all(self, shots: Iterable[str], grade: Grade) -> None:
+        with self._session.at_once():
+            for shot in shots:
+                self.set(shot, grade)
+
+    def settle(self, shots: Sequence[str]) -> None:
         """The searcher has checked these. A flagged one that they passed over was only near the one meant."""
+        self.set_all([shot for shot in shots if self.grade(shot) == "flagged"], "")
         for shot in shots:
-            if self.grade(shot) == "flagged":
-                self.set(shot, "")
             self._unchecked.pop(shot, None)

@@ -165,8 +165,7 @@ class RapidRun:
             self._log("size", rows=pages.size.rows, columns=pages.size.columns)
 
         def mark_all() -> None:
-            for shot in self._seen_of(pages):
-                self.marks.set(shot, "relevant")
+            self.marks.set_all(self._seen_of(pages), "relevant")
             self._go_on()
 
         return [

@@ -62,11 +62,11 @@ def _read_keyframe(collection: Collection, shot_id: str, box_px: QSize | None, s
         if (pixels := cv2.imdecode(jpeg, flag)) is None:
             raise UserError(f"The keyframe of {shot_id} is damaged.")
         height, width = pixels.shape[:2]
+        bgra = cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA)
         # Only a keyframe that is smaller than most goes round again.
         if box_px is None or width >= box_px.width() or height >= box_px.height():
             break
-    pixels = cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA)
-    image = QImage(pixels.data, width, height, QImage.Format.Format_RGB32).copy()
+    image = QImage(bgra.data, width, height, QImage.Format.Format_RGB32).copy()
     title = shot.video.stem if shot.is_image else f"{clock_text(shot.start_s)}  {shot.video.stem}"
     return Thumbnail(image, width / height, title, collection.transcript(shot_id) if spoken else "")
 

@@ -14,7 +14,7 @@ from PySide6.QtGui import (
     QRegion,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from lelantus.session.panes import card_aspect
 from lelantus.session.rapid.browsers import Pages
@@ -151,6 +151,14 @@ class RapidView(QWidget):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         if self.run:
             self.run.interrupt()
+            clicked = event.reason() == Qt.FocusReason.MouseFocusReason
+            if clicked and not isinstance(QApplication.focusWidget(), QLineEdit):
+                # Left with the basket, the Space that should go on would take a shot out of it.
+                QTimer.singleShot(0, self, self.setFocus)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        """Tab lies beside A, and is easily hit. Esc is the way out."""
+        return True
 
     def _press(self, key: str, maybe: bool) -> None:
         if run := self.run:
