@@ -20,7 +20,11 @@ _APOSTROPHE = re.compile(r"(?<=\w)['’](?=(?:t|ll|re|ve|d|m)\b)")
 _HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 # Letters that are typed for one another, Persian and Urdu forms among them, and those with no accent to drop.
 _LETTERS = str.maketrans("ىیةەٱک٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹øłđı", "ييههاك01234567890123456789oldi")
-_LETTERS |= str.maketrans({"æ": "ae", "œ": "oe"})
+_LETTERS |= str.maketrans({"æ": "ae", "œ": "oe", "著": "着"})
+_BRITISH = re.compile(
+    r"(?<=..)tre(?=s?$)|(?<=...)our(?=(?:s|ed|ing|ful|ites?|able|hoods?)?$)|(?<=....)is(?=(?:e[sdr]?|ing|ations?)$)"
+)
+_AMERICAN = {"tre": "ter", "our": "or", "is": "iz"}
 _AND = re.compile("^و+(?=...)")  # Arabic joins it to the next word.
 # After the light stemmer of Larkey, Ballesteros and Connell: the article, and common endings.
 _ARABIC_WORD = re.compile(r"(?:[وبكف]?ال|لل)?([\u0621-\u064a]{2,}?)(?:ها|ان|ات|ون|ين|يه|ه|ي)?")
@@ -45,7 +49,7 @@ def stems(words: Iterable[str]) -> dict[str, str]:
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute("CREATE VIRTUAL TABLE words USING fts5(word, tokenize='porter ascii')")
         database.execute("CREATE VIRTUAL TABLE terms USING fts5vocab(words, instance)")
-        database.execute("INSERT INTO words VALUES (?)", [" ".join(english)])
+        database.execute("INSERT INTO words VALUES (?)", [" ".join(map(_american, english))])
         for term, offset in database.execute("SELECT term, offset FROM terms"):
             terms[english[offset]] = term
     for word in terms:
@@ -54,14 +58,19 @@ def stems(words: Iterable[str]) -> dict[str, str]:
     return terms
 
 
+def _american(word: str) -> str:
+    """Recognised speech has either spelling, whoever spoke. A word wrongly changed still matches itself."""
+    return _BRITISH.sub(lambda ending: _AMERICAN[ending[0]], word)
+
+
 @cache
 def _simplified(character: str) -> str:
     """One at a time, so that a query agrees with a text whatever stands around its characters."""
-    return _converter().convert(character)
+    return _converter().convert(_converter().convert(character))  # A few simplify twice.
 
 
 @cache
 def _converter() -> Any:
     from opencc import OpenCC
 
-    return OpenCC("tw2s")
+    return OpenCC("t2s")

@@ -30,9 +30,7 @@ KINDS = ("speech", "translation")
 
 class Speech(VideoTextAnalyser):
     name = "speech"
-    gain = (
-        "Spoken words find their moments in videos that have no subtitles, in their language or in English."
-    )
+    gain = "Spoken words find their moments in videos without subtitles, in their language or in English."
     packages = ("torch", "transformers", "silero_vad")
     models = (MODEL,)
     cost = 2

@@ -1,5 +1,6 @@
 """Utterances to timed text. Whisper hears them side by side, without the silence and music between."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby, pairwise
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
     from lelantus.collection.models.whisper import Decoding, Piece, Whisper
 
 WINDOW_S = 30
-MAX_CUE_S = 4
+MAX_CUE_S = 2
+"""The index spreads a cue's words evenly over its time, so short cues keep them in their shots."""
 MAX_PAUSE_S = 0.5
 SWITCH_COST = 2.5
 """The evidence, in log odds, that it takes to change language between utterances."""
@@ -25,6 +27,7 @@ WORD_END_S = 0.1
 MIN_LOG_PROBABILITY = -1.0
 MAX_NO_SPEECH_PROBABILITY = 0.6
 MAX_DOUBT = 1.5
+_GRUNT = re.compile("h*m+|[aeou]+h+m*|u+m+|huh|(ha)+h?")
 _SENTENCE_ENDS = tuple(".?!。？！؟")
 
 
@@ -115,11 +118,12 @@ def _went_astray(heard: "Decoding", length_s: float) -> bool:
 
 
 def _is_speech(heard: "Decoding") -> bool:
-    """OpenAI drops text that passes both limits. Here the worse one score is, the better the other must be."""
+    """OpenAI drops text that passes both limits. Here, the worse one score, the better the other must be."""
     doubt = (
         heard.log_probability / MIN_LOG_PROBABILITY + heard.no_speech_probability / MAX_NO_SPEECH_PROBABILITY
     )
-    return heard.finished and doubt < MAX_DOUBT
+    words = tokens("".join(piece.text for piece in heard.pieces))
+    return heard.finished and doubt < MAX_DOUBT and not all(map(_GRUNT.fullmatch, words))
 
 
 def _cues(pieces: Sequence["Piece"], window: Sequence[Utterance]) -> list[Cue]:

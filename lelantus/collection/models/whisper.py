@@ -12,7 +12,12 @@ import torch
 from scipy.ndimage import median_filter
 from tokenizers import Tokenizer
 from torch.nn.functional import gelu
-from transformers import WhisperFeatureExtractor, WhisperForConditionalGeneration
+from transformers import (
+    DynamicCache,
+    EncoderDecoderCache,
+    WhisperFeatureExtractor,
+    WhisperForConditionalGeneration,
+)
 from transformers.utils import logging
 
 from analysis.resources import MissingResource
@@ -91,7 +96,7 @@ class Whisper:
         """Of each of `languages`."""
         if not self._languages:
             return np.ones(1)
-        logits, _ = self._step([self._config.decoder_start_token_id], encoded, None)
+        logits = self._step([self._config.decoder_start_token_id], encoded)
         return logits[0, list(self._languages.values())].softmax(0).numpy()
 
     @torch.inference_mode()
@@ -116,7 +121,8 @@ class Whisper:
         tokens: list[int] = []
         log_probabilities = []
         with self._watching("q_proj") as queries, self._watching("k_proj") as keys:
-            logits, cache = self._step(prompt, encoded, None)
+            cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+            logits = self._step(prompt, encoded, cache)
             no_speech_probability = logits[0].softmax(0)[config.no_timestamps_token_id - 1].item()
             while True:
                 scores = logits[-1, : end + 1].index_fill(0, banned, -torch.inf).log_softmax(0)
@@ -131,7 +137,7 @@ class Whisper:
                     del tokens[-repeated:]
                     break
                 still_working()
-                logits, cache = self._step([token], encoded, cache)
+                logits = self._step([token], encoded, cache)
         # The query that chose a token attends to where it is spoken. The one after the last marks the end.
         chosen_by = slice(len(prompt) - 1, len(prompt) + len(tokens))
         times_s = self._align(queries, keys, chosen_by, max(int(length_s / FRAME_S), 1)) if tokens else []
@@ -142,14 +148,14 @@ class Whisper:
         features = self._spectrogram(samples, sampling_rate=SAMPLE_RATE_HZ, return_tensors="pt", **options)
         return features.input_features.to(self._device, self._dtype)
 
-    def _step(self, tokens: list[int], encoded: torch.Tensor, cache: Any) -> tuple[torch.Tensor, Any]:
+    def _step(self, tokens: list[int], encoded: torch.Tensor, cache: Any = None) -> torch.Tensor:
         output = self._model.model.decoder(
             input_ids=torch.tensor([tokens], device=self._device),
             encoder_hidden_states=encoded,
-            past_key_values=cache,
-            use_cache=True,
+            cache=cache,
+            use_cache=cache is not None,
         )
-        return self._model.proj_out(output.last_hidden_state[0]).float().cpu(), output.past_key_values
+        return self._model.proj_out(output.last_hidden_state[0]).float().cpu()
 
     @contextmanager
     def _watching(self, projection: str) -> Iterator[dict[int, list[torch.Tensor]]]:
