@@ -31,6 +31,10 @@ class Comparison:
     associated: list[str]
     """Those that χ² pruning keeps, over all the shots."""
 
+    def part_sizes(self) -> dict[str, int]:
+        """The mean number of shots in each part."""
+        return {name: round((self.parts == part).sum(axis=1).mean()) for part, name in enumerate(SHARES)}
+
     def summary(self) -> pd.DataFrame:
         """Each method's MAP, and how its test scores differ from local fusion's, concept by concept."""
         means = self.scores.groupby(["method", "concept"], sort=False)[["validation", "test"]].mean()

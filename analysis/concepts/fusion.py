@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 from analysis.concepts.base import Detector, balanced_weights
 from analysis.concepts.logistic import fit_linear, log_loss, minimise
-from analysis.concepts.modalities import ModalityClassifier, features_for, field
+from analysis.concepts.modalities import PENALTY, ModalityClassifier, features_for, field
 from analysis.concepts.shots import modalities_of
 from analysis.concepts.splits import folds
 from analysis.errors import AnalysisError
@@ -107,7 +107,7 @@ class GlobalFusion(Detector):
         self,
         modalities: Sequence[str] | None = None,
         max_stages: int = 4,
-        penalty: float = 1e-3,
+        penalty: float = PENALTY,
         random_state: int | None = 0,
     ) -> None:
         self.modalities = modalities

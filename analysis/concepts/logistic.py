@@ -51,7 +51,7 @@ def fit_linear(
     shown, weights = (labels == 1).astype(np.float32), weights.astype(np.float32)
     fitted = np.zeros((design.shape[1] + 1, labels.shape[1]), np.float32)
     # The intercept's slight penalty keeps it finite for a concept that has no positives here.
-    penalties = np.append(np.full(design.shape[1], penalty), 1e-3).astype(np.float32)[:, None]
+    penalties = np.append(np.full(design.shape[1], penalty), 1e-5).astype(np.float32)[:, None]
 
     def forward(values: np.ndarray) -> np.ndarray:
         return design @ values[:-1] + values[-1]

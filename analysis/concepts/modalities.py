@@ -15,6 +15,7 @@ from analysis.concepts.logistic import fit_linear
 from analysis.concepts.shots import Passage
 from analysis.errors import AnalysisError
 
+PENALTY = 5e-4
 MAX_TERMS = 20_000
 
 
@@ -102,7 +103,7 @@ class ModalityClassifier(Detector):
         self,
         modality: str = "embedding",
         features: Any = None,
-        penalty: float = 1e-3,
+        penalty: float = PENALTY,
         random_state: int | None = 0,
     ) -> None:
         self.modality = modality

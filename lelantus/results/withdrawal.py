@@ -6,6 +6,7 @@ import unicodedata
 from pathlib import Path
 
 from lelantus.collection import is_collection, publishing
+from lelantus.collection.concepts.forgetting import erase_taught_from
 from lelantus.errors import UserError
 from lelantus.results.cache import CACHE_FOLDER, RESULTS_FOLDER, Cache
 from lelantus.results.decisions import Decisions
@@ -51,6 +52,8 @@ def withdraw(study: Study, recording_id: str) -> bool:
             if is_collection(collection):
                 publishing.purge(collection, tainted[0].source)
         decisions.publications.remove(lambda each: True)
+    if is_collection(study.collection_path):
+        erase_taught_from(study.collection_path, recording_id)
     if out_of_reach:
         raise UserError(
             f"The participant is withdrawn, but the earlier backup folder {out_of_reach[0]} is out of reach. "

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from lelantus.collection import Collection, Snapshot
-from lelantus.collection.concepts.catalogue import Catalogue, Reader, Rows
+from lelantus.collection.concepts.catalogue import TAUGHT_GROUP, Catalogue, Reader, Rows
 from lelantus.collection.concepts.spelling import key, plain_words
 from lelantus.collection.concepts.vocabulary import PAPER_CONCEPTS
 from lelantus.errors import UserError
@@ -42,7 +42,7 @@ def names(collection: Collection, snapshot: Snapshot) -> list[str]:
 
 def taught(collection: Collection, snapshot: Snapshot) -> list[str]:
     return [
-        name for name, entry in catalogue(collection, snapshot).entries.items() if entry.group == "Taught"
+        name for name, entry in catalogue(collection, snapshot).entries.items() if entry.group == TAUGHT_GROUP
     ]
 
 
@@ -106,6 +106,6 @@ def teach(
 
 def forget(collection_path: Path, name: str) -> str:
     """Remove a taught concept, and give its name as it was taught. Studies that pinned it keep it."""
-    from lelantus.collection.concepts import teaching
+    from lelantus.collection.concepts import forgetting
 
-    return teaching.forget(collection_path, name)
+    return forgetting.forget(collection_path, name)

@@ -53,7 +53,7 @@ def available(collection: Collection, snapshot: Snapshot) -> list[FilterInfo]:
         if measure.feature_set in snapshot.features
     ]
     concepts = [
-        FilterInfo(name, "TV" if name == "tv" else name[0].upper() + name[1:], entry.group)
+        FilterInfo(name, "TV" if name == "tv" else name[0].upper() + name[1:], entry.group, name != MOTION)
         for name, entry in catalogue(collection, snapshot).entries.items()
     ]
     return [*measures, *concepts]

@@ -19,10 +19,12 @@ TAUGHT_GROUP = "Taught"
 MOTION_MEASURES = ("moving-camera", "moving-subject")
 FACE_CONFIDENCE_COLUMN = 1
 # docs/methods/concepts.md says how these were fitted.
-WITH_DETECTOR = (0.5, 0.8, 0.0)
+WITH_DETECTOR = (0.3, 0.85, 0.3)
 """The weights of the embedding's log-odds and the detector's, and the intercept."""
-DETECTOR_ALONE = (1.0, -1.0)
-_DETECTED_LOG_ODDS = np.log((np.arange(256) + 1) / (256 - np.arange(256))).astype(np.float32)
+WITH_FACE_DETECTOR = (0.1, 1.0, 0.5)
+"""An embedding passes over small faces, so the detector decides, and the embedding only orders."""
+DETECTOR_ALONE = (0.95, -0.5)
+DETECTED_LOG_ODDS = np.log((np.arange(256) + 1) / (256 - np.arange(256))).astype(np.float32)
 
 
 class Columns(NamedTuple):
@@ -100,7 +102,8 @@ class Catalogue:
             return np.maximum(*(reader.measured(NAMED[each]) for each in MOTION_MEASURES))
         found = seen = reader.log_odds(entry.keyframe, LOG_ODDS)
         if entry.detector:
-            found = fold(seen, reader.log_odds(entry.detector, _DETECTED_LOG_ODDS))
+            weights = WITH_FACE_DETECTOR if name == "face" else WITH_DETECTOR
+            found = _folded(seen, reader.log_odds(entry.detector, DETECTED_LOG_ODDS), weights)
         if at_end and entry.end:
             # The detector saw only the keyframe, so it has no say once the picture has changed.
             last = reader.log_odds(entry.end, LOG_ODDS)
@@ -108,9 +111,9 @@ class Catalogue:
         return probability(found)
 
 
-def fold(seen: np.ndarray, detected: np.ndarray) -> np.ndarray:
+def _folded(seen: np.ndarray, detected: np.ndarray, weights: tuple[float, float, float]) -> np.ndarray:
     """The log-odds from the embedding's and the detector's, either of which may be NaN."""
-    both = WITH_DETECTOR[0] * seen + WITH_DETECTOR[1] * detected + WITH_DETECTOR[2]
+    both = weights[0] * seen + weights[1] * detected + weights[2]
     if np.isnan(both).any():
         alone = np.where(np.isnan(seen), DETECTOR_ALONE[0] * detected + DETECTOR_ALONE[1], seen)
         return np.where(np.isnan(both), alone, both)

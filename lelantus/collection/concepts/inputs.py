@@ -13,6 +13,8 @@ from lelantus.collection.words import stems, tokens
 
 GRID_CELLS = 3
 CELL_PX = 32
+MIN_TEXT_SHARE = 0.02
+_SUBTITLE_ENDINGS = {"srt", "vtt", "ass", "ssa", "sub"}
 
 
 def read_shots(
@@ -55,13 +57,7 @@ def passages(
 
 def _is_english(kind: str, source: str) -> bool:
     """Speech and subtitles name their language in their source. Other text is taken as English."""
-    codes = {word for word in tokens(source) if word.isalpha() and len(word) < 4} - {
-        "srt",
-        "vtt",
-        "ass",
-        "ssa",
-        "sub",
-    }
+    codes = {word for word in tokens(source) if word.isalpha() and len(word) < 4} - _SUBTITLE_ENDINGS
     return kind not in ("speech", "subtitles") or not codes or bool(codes & {"en", "eng"})
 
 
@@ -80,3 +76,11 @@ def grid_regions(picture: np.ndarray) -> np.ndarray:
     # Each part is scaled to vary about as much as the others.
     parts = [means[..., :3] / (50, 10, 10), np.log1p(means[..., 3:]), np.log1p(spreads), heights]
     return np.dstack(parts).reshape(GRID_CELLS**2, -1)
+
+
+def without_rare_text(shots: np.ndarray) -> np.ndarray:
+    """Text that hardly any shot has gives a classifier nothing to learn."""
+    names = list(shots.dtype.names or ())
+    if "text" in names and np.mean([bool(passages) for passages in shots["text"]]) < MIN_TEXT_SHARE:
+        names.remove("text")
+    return shots[names]

@@ -4,8 +4,10 @@ import json
 
 from pydantic import BaseModel, TypeAdapter
 
+from lelantus.collection.concepts.spelling import key, listed
 from lelantus.collection.model import Snapshot
 from lelantus.collection.reader import Collection
+from lelantus.errors import UserError
 
 READY_SET = "concepts"
 READY_END_SET = "end_concepts"
@@ -49,6 +51,15 @@ LESSONS = TypeAdapter(list[Lesson])
 
 def lessons(collection: Collection, snapshot: Snapshot) -> list[Lesson]:
     return LESSONS.validate_json(collection.document(LESSONS_DOCUMENT, snapshot) or b"[]")
+
+
+def find(collection: Collection, snapshot: Snapshot, name: str) -> tuple[Lesson, Taught]:
+    taught = [(lesson, each) for lesson in lessons(collection, snapshot) for each in lesson.concepts]
+    for lesson, each in taught:
+        if key(each.name) == key(name):
+            return lesson, each
+    known = listed([each.name for _, each in taught]) or "none"
+    raise UserError(f"{collection.path} has no taught concept {name!r}. It has {known}.")
 
 
 def columns_document(model: str) -> str:

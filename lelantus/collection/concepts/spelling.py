@@ -1,5 +1,7 @@
 """Names as people type them: any case, any punctuation, singular or plural."""
 
+from collections.abc import Sequence
+
 from lelantus.collection.words import tokens
 
 _IRREGULAR = {
@@ -34,3 +36,9 @@ def _singular(word: str) -> str:
         word = word[:-1]
     # Both puppies and movies end in -ies, so -ie and -y are one ending.
     return word[:-2] + "y" if len(word) > 3 and word.endswith("ie") else word
+
+
+def listed(names: Sequence[str]) -> str:
+    """For a message of one line."""
+    more = f" and {len(names) - 8} more" if len(names) > 8 else ""
+    return ", ".join(f"“{name[:80]}”" for name in names[:8]) + more

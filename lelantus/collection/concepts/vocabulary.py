@@ -7,6 +7,8 @@ PAPER_CONCEPTS = (
     *("outdoor", "person", "crowd", "road", "car", "building", "motion"),
 )
 MOTION = "motion"
+TITLE_CARD = "title card"
+BROADCAST = "Broadcast"
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,8 @@ _OUTSIDE = (
     "a building seen from outside, a sports ground, people outdoors, an animal outdoors"
 )
 _INSIDE = (
-    "indoors, an indoor scene, a room, a kitchen, a bathroom, an office, the inside of a shop, a sports hall, "
-    "food on a table, people indoors, a pet indoors, a television studio"
+    "indoors, an indoor scene, a room, a kitchen, a bathroom, an office, the inside of a shop, "
+    "a sports hall, food on a table, people indoors, a pet indoors, a television studio"
 )
 _NEITHER = "text, a drawing, a blank picture"
 _MADE = (
@@ -55,14 +57,21 @@ _MADE = (
 )
 _NATURAL = "nature, a landscape, a field, a forest, the sea, the sky, a plant, mountains, wildlife"
 _LIVING = "a person, a man, a woman, a child, a group of people, an animal, a dog, a cat, a bird"
+_NOBODY = (
+    "an empty landscape, an empty room, an empty street, an animal, an object, food, a vehicle, text, "
+    "a blank picture"
+)
+_ANIMALS = "bird, cat, dog, horse, sheep, cow, elephant, bear, zebra, giraffe"
+_VEHICLES = "bicycle, car, motorcycle, airplane, bus, train, truck, boat"
 _LEVEL = "a photo taken at eye level, a front view, a side view, a photo, a close-up"
+_WIDE = "a wide shot, a medium shot, a room, a landscape, a photo"
 _FROM_BELOW = "a low angle shot, a view from below, looking up at the sky"
 _FROM_ABOVE = "a high angle shot, a view from above, looking down at the ground, an aerial view"
 
 SCENES = [
     *_concepts(
         "People",
-        "person, people, human | a person, a man, a woman, a child, a group of people",
+        f"person, people, human | a person, a man, a woman, a child, a group of people | {_NOBODY}",
         "face | a human face, a portrait of a person, a person looking at the camera",
         "crowd, audience | a crowd of people, an audience",
         "child, kid | a child, a little boy, a little girl, a baby",
@@ -75,15 +84,15 @@ SCENES = [
         "protest, demonstration | a protest march",
     ),
     *_concepts(
-        "Broadcast",
-        "anchor, anchorperson, newsreader, news anchor | a news anchor at a desk, a television news presenter",
+        BROADCAST,
+        "anchor, newsreader, news anchor | a news anchor at a desk, a television news presenter",
         "studio | a television studio, a news studio",
         "commercial, advert, advertisement | a television commercial, a product advertisement",
         "graphics | computer graphics, a cartoon, a chart or diagram, a title card, a logo",
         "weather, weather forecast | a weather forecast, a weather map",
         "map | a map",
         "chart, diagram | a chart or diagram",
-        "title card, text | a title card, text, a presentation slide",
+        f"{TITLE_CARD} | a title card, text on a plain background, a black screen, a logo, a blank picture",
         "cartoon, animation | a cartoon, a 3d animated film",
     ),
     *_concepts(
@@ -115,12 +124,12 @@ SCENES = [
         f"low angle, from below | {_FROM_BELOW} | {_LEVEL}, {_FROM_ABOVE}",
         f"high angle, from above | {_FROM_ABOVE} | {_LEVEL}, {_FROM_BELOW}",
         "aerial, aerial view | an aerial view",
-        "close-up | a close-up, an extreme close-up | a wide shot, a medium shot, a room, a landscape, a photo",
+        f"close-up | a close-up, an extreme close-up | {_WIDE}",
     ),
     *_concepts(
         "Objects",
-        "animal | an animal, a dog, a cat, a bird, wildlife, farm animals",
-        "vehicle | a vehicle, a car, a truck, a bus, a train, an aircraft, a ship, a motorcycle",
+        f"animal | an animal, wildlife, farm animals, {_ANIMALS}",
+        f"vehicle | a vehicle, {_VEHICLES}",
         "food | food, a meal, fruit",
         "flower | flowers",
         "flag | a flag",
@@ -150,8 +159,5 @@ PHRASES = tuple(
     dict.fromkeys([*EVERYDAY, *(text for each in CONCEPTS.values() for text in each.phrases + each.rivals)])
 )
 
-KINDS = {
-    "animal": _split("bird, cat, dog, horse, sheep, cow, elephant, bear, zebra, giraffe"),
-    "vehicle": _split("bicycle, car, motorcycle, airplane, bus, train, truck, boat"),
-}
+KINDS = {"animal": _split(_ANIMALS), "vehicle": _split(_VEHICLES)}
 """The detector's classes that each prove a broader concept."""
