@@ -58,7 +58,7 @@ def compare(
     random_state: int = 0,
     progress: Callable[[float, str], None] = lambda fraction, message: None,
 ) -> Comparison:
-    """Every parameter is learnt in the training part. Validation only picks, and the test part only reports."""
+    """All learning is in the training part. Validation only picks, and the test part only reports."""
     labels = as_labels(y)
     groups = np.arange(len(labels)) if groups is None else np.asarray(groups)
     enough = np.minimum((labels == 1).sum(axis=0), (labels == 0).sum(axis=0)) >= MIN_EXAMPLES
@@ -79,7 +79,7 @@ def compare(
             )
         found = {}
         for name, method in fit_methods(
-            methods, X[training], labels[training], groups[training], random_state
+            methods, X[training], labels[training], groups[training], random_state=random_state
         ):
             found[name] = [
                 average_precisions(labels[rows], method.decision_function(X[rows])) for rows in held

@@ -1,6 +1,6 @@
 """Section B.1: models that correct each concept's score by those of the others.
 
-Here `X` holds the single-concept detectors' log-odds, a column for each concept, on shots that they have not seen.
+Here `X` holds the detectors' log-odds, a column for each concept, on shots that they have not seen.
 """
 
 from typing import NamedTuple
@@ -150,7 +150,7 @@ class BayesNetXtoY(ConditionalRandomField):
 
 
 class MarkovRandomField(MultiConceptModel):
-    """Figure 1d: a joint model, in which each concept is linked to its own observation and to the other concepts.
+    """Figure 1d: a joint model, which links each concept to its own observation and to the other concepts.
 
     P(x, y) ∝ exp(−½ precisions·x² + offsets·x + biases·y + x·weights·y + Σ couplings y_i y_j). The Gaussian
     integrates out, so the likelihood is exact, and needs none of the paper's contrastive divergence.

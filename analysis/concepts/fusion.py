@@ -35,14 +35,19 @@ def held_out_outputs(
 class LocalFusion(Detector):
     """Fixed classifiers, combined by logistic regression on their held-out outputs, or by one of RULES.
 
-    A concept's weights are never negative, and lean towards those of all concepts, since most have few examples.
+    A concept's weights are never negative, and lean towards those of all, since most have few examples.
     """
 
     def __init__(
-        self, modalities: Sequence[str] | None = None, rule: str = "logistic", random_state: int | None = 0
+        self,
+        modalities: Sequence[str] | None = None,
+        rule: str = "logistic",
+        penalty: float = PENALTY,
+        random_state: int | None = 0,
     ) -> None:
         self.modalities = modalities
         self.rule = rule
+        self.penalty = penalty
         self.random_state = random_state
 
     def _fit(self, inputs: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> None:
@@ -51,7 +56,9 @@ class LocalFusion(Detector):
                 f"There is no fusion rule {self.rule!r}. Choose logistic, {', '.join(RULES)}."
             )
         self.classifiers_ = [
-            ModalityClassifier(modality, random_state=self.random_state).fit(inputs, labels)
+            ModalityClassifier(modality, penalty=self.penalty, random_state=self.random_state).fit(
+                inputs, labels
+            )
             for modality in self.modalities or modalities_of(inputs)
         ]
         if self.rule == "logistic":
@@ -97,7 +104,7 @@ def _fusion_weights(outputs: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray
 
 
 class GlobalFusion(Detector):
-    """The paper's Figure 2: each stage adds a classifier fitted to the examples that the sum so far gets wrong.
+    """The paper's Figure 2: each stage adds a classifier fitted to what the sum so far gets wrong.
 
     For each concept, a held-out third picks the stage's modality, and stops it when no modality lowers the
     exponential loss. The stages are then fitted again on all the shots. `stages_` names them, or has "".

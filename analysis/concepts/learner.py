@@ -1,6 +1,7 @@
 """The estimator that teaching uses: validation picks a method, and its scores are calibrated."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,18 +10,21 @@ from scipy.special import expit, logit
 from analysis.concepts.base import Detector, average_precisions
 from analysis.concepts.logistic import log_loss, minimise
 from analysis.concepts.methods import applicable, fit_methods, make_method, pick, usual_method
+from analysis.concepts.modalities import PENALTY
 from analysis.concepts.splits import folds
 from analysis.errors import AnalysisError
 
+MIN_SLOPE = 0.5
+FEW_EXAMPLES_PENALTY = 0.1
 MIN_POSITIVES = 3
 POSITIVES_TO_CHOOSE = 10
 """With fewer, validation cannot tell methods apart, and the usual one is taken."""
 
 
 class ConceptLearner(Detector):
-    """After fitting, `method_` names the choice, and `precisions_` holds each method's held-out AP by concept.
+    """After fitting, `method_` names the choice, and `precisions_` has each method's held-out AP by concept.
 
-    Where examples are few, the rest of a collection must stand in for negatives. Mark such labels in `presumed`:
+    Where examples are few, the rest of a collection stands in for negatives. Mark such labels in `presumed`:
     they train as negatives, but calibration allows that some of them show the concept.
     """
 
@@ -52,11 +56,14 @@ class ConceptLearner(Detector):
         names = list(self.methods or applicable(inputs, labels.shape[1]))
         if not self.methods and positives.max() < POSITIVES_TO_CHOOSE:
             names = [usual_method(names)]
+        # Left free, a classifier would tell a few examples from their like among the presumed negatives.
+        penalty = max(PENALTY, FEW_EXAMPLES_PENALTY / float(np.median(positives)) ** 2)
+        settings: dict[str, Any] = {"penalty": penalty, "random_state": self.random_state}
         groups = _splittable(labels, groups)
         parts = list(folds(labels, groups, 5 if labels.shape[1] < 5 else 3, self.random_state))
         outputs = {name: np.zeros(labels.shape) for name in names}
         for fold, held in enumerate(parts):
-            fitted = fit_methods(names, inputs[~held], labels[~held], groups[~held], self.random_state)
+            fitted = fit_methods(names, inputs[~held], labels[~held], groups[~held], **settings)
             for done, (name, method) in enumerate(fitted):
                 self._progress((fold + done / len(names)) / (len(parts) + 0.5), f"Trying {name}")
                 outputs[name][held] = method.decision_function(inputs[held])
@@ -68,7 +75,7 @@ class ConceptLearner(Detector):
         self.precisions_ = {
             name: np.nanmean(its.reshape(len(parts), -1), axis=0) for name, its in by_fold.items()
         }
-        self.detector_ = make_method(self.method_, self.random_state).fit(inputs, labels, groups)
+        self.detector_ = make_method(self.method_, **settings).fit(inputs, labels, groups)
         lines = map(_calibration, outputs[self.method_].T, labels.T, self._presumed.T)
         self.slopes_, self.intercepts_ = np.transpose(list(lines))
 
@@ -109,11 +116,8 @@ def _platt(scores: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
     return slope.item(), intercept.item()
 
 
-MIN_SLOPE = 0.5
-
-
 def _mixture(scores: np.ndarray, labels: np.ndarray, presumed: np.ndarray) -> tuple[float, float]:
-    """The presumed negatives are a mixture of two Gaussians of one width, the upper centred on the positives."""
+    """The presumed negatives are a mix of two Gaussians of one width, the upper centred on the positives."""
     upper, rest = scores[labels == 1].mean(), scores[labels == 0]
     unknown, chance = presumed[labels == 0], np.zeros(len(rest))
     known = (labels == 1).sum()

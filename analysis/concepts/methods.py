@@ -1,6 +1,8 @@
 """Every method by name, and the rule by which validation picks one."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 from sklearn.base import clone
@@ -8,7 +10,7 @@ from sklearn.base import clone
 from analysis.concepts import context
 from analysis.concepts.base import Detector
 from analysis.concepts.fusion import GlobalFusion, LocalFusion
-from analysis.concepts.modalities import ModalityClassifier, TextFeatures
+from analysis.concepts.modalities import PENALTY, ModalityClassifier, TextFeatures
 from analysis.concepts.regions import CommonRelationships
 from analysis.concepts.shots import MODALITIES, REGIONS, modalities_of
 from analysis.errors import AnalysisError
@@ -26,36 +28,37 @@ METHODS = (*MODALITIES, PLAIN_TEXT, "local-fusion", "global-fusion", *CONTEXTS, 
 
 
 class InContext(Detector):
-    """Local fusion, followed by a multi-concept model that has learnt from its held-out outputs."""
+    """A local fusion, followed by a multi-concept model that has learnt from its held-out outputs."""
 
-    def __init__(self, model: Detector | None = None, random_state: int | None = 0) -> None:
+    def __init__(self, fusion: LocalFusion | None = None, model: Detector | None = None) -> None:
+        self.fusion = fusion
         self.model = model
-        self.random_state = random_state
 
     def _fit(self, inputs: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> None:
-        self.fit_over(LocalFusion(random_state=self.random_state).fit(inputs, labels, groups), labels)
+        self._fit_over(clone(self.fusion or LocalFusion()).fit(inputs, labels, groups), labels)
 
-    def fit_over(self, fusion: LocalFusion, labels: np.ndarray) -> "InContext":
-        """Use a fusion that was fitted to these labels already."""
+    def _fit_over(self, fusion: LocalFusion, labels: np.ndarray) -> None:
         self.fusion_ = fusion
         self.model_ = clone(self.model or CONTEXTS["crf"]()).fit(fusion.held_out_log_odds(), labels)
-        return self
 
     def _log_odds(self, inputs: np.ndarray) -> np.ndarray:
         return self.model_.decision_function(self.fusion_.decision_function(inputs))
 
 
-def make_method(name: str, random_state: int | None = 0) -> Detector:
-    if name in MODALITIES:
-        return ModalityClassifier(name, random_state=random_state)
-    if name in CONTEXTS:
-        return InContext(CONTEXTS[name](), random_state)
-    if name == PLAIN_TEXT:
-        return ModalityClassifier("text", TextFeatures(multilingual=False, multi_source=False))
-    others = {"local-fusion": LocalFusion, "global-fusion": GlobalFusion, REGIONS: CommonRelationships}
-    if name not in others:
-        raise AnalysisError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
-    return others[name](random_state=random_state)
+def make_method(name: str, random_state: int | None = 0, penalty: float = PENALTY) -> Detector:
+    settings: dict[str, Any] = {"penalty": penalty, "random_state": random_state}
+    fusion, plain_text = LocalFusion(**settings), TextFeatures(multilingual=False, multi_source=False)
+    methods: dict[str, Detector] = {
+        **{modality: ModalityClassifier(modality, **settings) for modality in MODALITIES},
+        PLAIN_TEXT: ModalityClassifier("text", plain_text, **settings),
+        "local-fusion": fusion,
+        "global-fusion": GlobalFusion(**settings),
+        **{each: InContext(fusion, model()) for each, model in CONTEXTS.items()},
+        REGIONS: CommonRelationships(random_state=random_state),
+    }
+    if name not in methods:
+        raise AnalysisError(f"There is no method {name!r}. Choose from {', '.join(methods)}.")
+    return methods[name]
 
 
 def applicable(shots: np.ndarray, concepts: int) -> list[str]:
@@ -74,22 +77,18 @@ def applicable(shots: np.ndarray, concepts: int) -> list[str]:
 
 
 def fit_methods(
-    names: Sequence[str], shots: np.ndarray, labels: np.ndarray, groups: np.ndarray, random_state: int | None
+    names: Sequence[str], shots: np.ndarray, labels: np.ndarray, groups: np.ndarray, **settings: Any
 ) -> Iterator[tuple[str, Detector]]:
-    """As fitting each on its own would, but the local fusion that many rest on is fitted once."""
-    fusion = None
+    """As fitting each `make_method` would, but the local fusion that many rest on is fitted once."""
+    fusion = cache(lambda: LocalFusion(**settings).fit(shots, labels, groups))
     for name in names:
-        method = make_method(name, random_state)
-        if isinstance(method, LocalFusion | InContext):
-            fusion = fusion or LocalFusion(random_state=random_state).fit(shots, labels, groups)
-        if fusion and isinstance(method, InContext):
-            method.fit_over(fusion, labels).one_concept_ = False
+        method = make_method(name, **settings)
+        if isinstance(method, InContext):
+            method.one_concept_ = False
+            method._fit_over(fusion(), labels)
             yield name, method
         else:
-            yield (
-                name,
-                fusion if fusion and isinstance(method, LocalFusion) else method.fit(shots, labels, groups),
-            )
+            yield name, fusion() if isinstance(method, LocalFusion) else method.fit(shots, labels, groups)
 
 
 def usual_method(names: Sequence[str]) -> str:

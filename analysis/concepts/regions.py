@@ -1,4 +1,4 @@
-"""Section B.4, common relationship finding: a shot gets the concepts common to the regions that resemble its own."""
+"""Section B.4: a shot gets the concepts that are common to the regions that resemble its own."""
 
 import numpy as np
 from scipy import sparse

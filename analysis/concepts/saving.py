@@ -1,4 +1,4 @@
-"""Fitted estimators as arrays and settings. Loading runs no stored code, and builds only this package's classes."""
+"""Fitted estimators as arrays and settings. Loading runs no stored code, and builds only our classes."""
 
 import zipfile
 from typing import Any

@@ -20,7 +20,7 @@ class Passage(NamedTuple):
 
 
 def describe_shots(text: Sequence[Sequence[Passage]] | None = None, **vectors: ArrayLike) -> np.ndarray:
-    """From a matrix for each of colour, texture, edges and embedding, and [shot, region, value] for regions."""
+    """Colour, texture, edges and embedding are matrices, and regions are [shot, region, value]."""
     fields: dict[str, np.ndarray] = {name: np.asarray(values, np.float32) for name, values in vectors.items()}
     if text is not None:
         fields["text"] = np.fromiter(map(tuple, text), object, len(text))

@@ -11,7 +11,7 @@ def split(
 ) -> np.ndarray:
     """Each shot's part. A group stays whole.
 
-    As in iterative stratification, groups are placed rarest concept first, where that concept is most lacking.
+    As in iterative stratification, groups go rarest concept first, where that concept is most lacking.
     """
     random = check_random_state(random_state)
     group_of = np.unique(groups, return_inverse=True)[1]

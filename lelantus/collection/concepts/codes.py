@@ -1,4 +1,4 @@
-"""A concept's score in a byte. Log-odds keep the order among the surest shots, which probabilities would lose."""
+"""A concept's score in a byte. Unlike probabilities, log-odds keep the order of the surest shots."""
 
 import numpy as np
 

@@ -13,7 +13,7 @@ from lelantus.errors import UserError
 from lelantus.progress import Progress, no_progress
 
 CIRCULAR_SHARE = 0.9
-"""People who caption a picture leave much unsaid. Labels that the captions nearly always name come from them."""
+"""Captions leave much unsaid, so labels that they nearly always name come from them."""
 
 
 def compare(

@@ -42,7 +42,7 @@ def read_shots(
 def passages(
     collection: Collection, snapshot: Snapshot, rows: Sequence[int] | np.ndarray, use_captions: bool
 ) -> list[list[Passage]]:
-    """Stemmed as for search. File names and published annotations never enter: labels are often made of them."""
+    """Stemmed as for search. File names and annotations never enter: labels are often made of them."""
     kinds = (*TEXT_KINDS, "caption") if use_captions else TEXT_KINDS
     shots = [
         [(tokens(text), _is_english(kind, source)) for (kind, source), text in texts.items() if kind in kinds]
@@ -62,7 +62,7 @@ def _is_english(kind: str, source: str) -> bool:
 
 
 def grid_regions(picture: np.ndarray) -> np.ndarray:
-    """Without models: each cell of a grid, by its colours' mean and spread and its edges in four directions."""
+    """Without models: each cell of a grid, by its colours and its edges in four directions."""
     import cv2
 
     side = GRID_CELLS * CELL_PX

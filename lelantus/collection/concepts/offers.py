@@ -1,4 +1,4 @@
-"""What a collection offers to learn from, and which taught concepts have fallen behind it. Cheap to import."""
+"""What a collection offers to learn from, and which taught concepts have fallen behind it."""
 
 from lelantus.collection.concepts.records import Lesson
 from lelantus.collection.model import Snapshot

@@ -27,7 +27,8 @@ OFFSETS = {
         2.5: "animal, book",
         2.0: "aerial, building, child, grass, road, urban, water",
         1.5: "car, face, forest, handbag, person, potted plant, truck",
-        1.0: "backpack, bottle, chair, crowd, cup, dining table, food, graphics, mountain, outdoor, sports, title card",
+        1.0: "backpack, bottle, chair, crowd, cup, dining table, food, graphics, mountain, "
+        "outdoor, sports, title card",
         -1.0: "indoor, man-made object, toilet",
         -1.5: "close-up, high angle",
         -2.0: "low angle",
