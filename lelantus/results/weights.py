@@ -40,7 +40,7 @@ def from_judgements(
 
 
 def from_study(searcher: Searcher, results: Results, not_real: bool = False) -> list[JudgedTopic]:
-    """What anyone submitted is relevant, and what was on screen and left by all is not. Maybes are neither."""
+    """What anyone submitted is relevant, and what all saw and left is not. Maybes are neither."""
     if results.study is None:
         raise UserError(f"{results.path} is one recording. Give its study's folder.")
     if not not_real and "simulated" in set(results.analysed_trials["data_kind"]):

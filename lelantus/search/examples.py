@@ -16,12 +16,13 @@ from lelantus.search.request import Request
 MAX_EXAMPLES = 50
 MAX_FEEDBACK = 500
 NEARBY_SHOTS = 2
-NO_FACES = "This collection's faces have not been found. Run lelantus understand --analysers faces."
+TOO_MANY = f"A search can have at most {MAX_EXAMPLES} examples. Give fewer."
+NO_FACES = "That shot has not been searched for faces yet. Run lelantus understand --analysers faces."
 
 
 def of_examples(scope: Scope, request: Request) -> list[Evidence]:
     if len(request.shots) + len(request.images) > MAX_EXAMPLES:
-        raise UserError(f"A search can have at most {MAX_EXAMPLES} examples. Give fewer.")
+        raise UserError(TOO_MANY)
     rows = np.array(scope.collection.rows(request.shots), np.int64)
     pictures = [_read(image) for image in request.images]
     if not len(rows) and not pictures:
@@ -42,10 +43,12 @@ def of_examples(scope: Scope, request: Request) -> list[Evidence]:
 def of_faces(scope: Scope, shot_ids: Sequence[str]) -> list[Evidence]:
     if not shot_ids:
         return []
+    if len(shot_ids) > MAX_EXAMPLES:
+        raise UserError(TOO_MANY)
     rows = np.array(scope.collection.rows(shot_ids), np.int64)
-    if not scope.reach("face_embedding"):
+    if rows.max() >= scope.reach("face_embedding"):
         raise UserError(NO_FACES)
-    faces = scope.features("face_embedding", rows[rows < scope.reach("face_embedding")])
+    faces = scope.features("face_embedding", rows)
     faces = faces[faces.any(axis=1)]
     if not len(faces):
         raise UserError("No face was found in that shot. Choose one that shows the face clearly.")

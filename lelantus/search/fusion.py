@@ -7,11 +7,12 @@ from typing import Protocol
 import numpy as np
 
 from analysis.resources import MissingResource
-from lelantus.search import examples, meaning, semantic, wording
+from lelantus.collection.words import tokens
+from lelantus.search import concepts, examples, meaning, semantic, wording
 from lelantus.search.evidence import FIRST, NO_ROWS, Evidence, Scope, highest, listed
 from lelantus.search.query import parse
 from lelantus.search.request import Request
-from lelantus.search.sentences import keywords, query_class, unquoted
+from lelantus.search.sentences import is_a_name, keywords, query_class, unquoted
 from lelantus.search.weights import UNFUSED_WEIGHTS, Weights
 
 CANDIDATES = 2000
@@ -92,15 +93,11 @@ def fuse(
         return plan
 
     plan.weights = {**weights[plan.query_class], FIRST: FIRST_WEIGHT}
-    named = (
-        semantic.named(scope, unquoted(request.text))
-        if settings.matched_concepts and request.text.strip()
-        else []
-    )
-    plan.evidence += named
     if request.text.strip() or request.faces:
-        plan.evidence += semantic.of_class(
-            scope, plan.query_class, (one.label.partition(": ")[2] for one in named)
+        text = unquoted(request.text)
+        named = concepts.matched(scope.collection, scope.snapshot, text) if settings.matched_concepts else []
+        plan.evidence += semantic.named(scope, text, named) + semantic.of_class(
+            scope, plan.query_class, named
         )
     if settings.stacking and plan.query_class == "named person":
         plan.evidence += [
@@ -122,7 +119,7 @@ def fuse(
 
 def _asks(request: Request) -> bool:
     """Whether there is more to go by than filters, and shots to steer clear of."""
-    wanted = (request.text.strip(), request.keywords, request.shots, request.images, request.faces)
+    wanted = (tokens(request.text), request.keywords, request.shots, request.images, request.faces)
     return any(wanted) or any(weight > 0 for weight in request.feedback.values())
 
 
@@ -135,6 +132,11 @@ def _of_pictures(scope: Scope, request: Request, count: int, allowed: np.ndarray
             evidence += meaning.of_words(scope, unquoted(request.text), count, allowed, marked)
         except MissingResource as error:
             scope.notes.append(f"The words were not matched against the pictures. {error}")
+    if evidence and scope.has_embeddings and (reach := scope.reach("embedding")) < scope.snapshot.shots:
+        scope.notes.append(
+            f"Only {reach:,} of {scope.snapshot.shots:,} shots have been analysed for what they show. "
+            "lelantus understand does the rest."
+        )
     return evidence
 
 
@@ -143,7 +145,7 @@ def _add_words(scope: Scope, request: Request, plan: Fusion, count: int, allowed
     if scope.settings.translation_models:
         from lelantus.search.translation import translated
 
-        further += translated(scope, keywords(request.text))
+        further += translated(scope, [*keywords(request.text), *filter(str.isascii, request.keywords)])
     if further:
         found = wording.keyword_matches(scope, further, count, allowed)
         plan.evidence.append(found.evidence("keywords", "Keywords"))
@@ -156,7 +158,12 @@ def _add_words(scope: Scope, request: Request, plan: Fusion, count: int, allowed
     if not scope.settings.fusion:
         # Without weights to compare them by, every match of the text goes ahead of other evidence.
         first = replace(first, score=listed(found.rows, found.order + bool(plan.evidence)))
-    elif plan.query_class == "named person" and scope.settings.person_x:
+    elif not (scope.settings.person_x and is_a_name(request.text)) or query.required:
+        plan.evidence.append(wording.of_coverage(query, found))
+    elif request.faces:
+        # Seeing the person counts for more than hearing of them.
+        first = replace(first, score=listed([]))
+    else:
         first = wording.around_the_name(scope, found, first)
     plan.evidence += [found.evidence("text", "Words in its text"), first]
     plan.moments_s |= found.moments_s

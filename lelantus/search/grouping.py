@@ -8,7 +8,7 @@ from lelantus.search.evidence import Scope
 
 MAX_STORY_GAP_SHOTS = 12
 LINK_SHOTS = 3
-NEW_SCENE_DISTANCE = 0.7
+NEW_SCENE_DISTANCE = 0.75
 """In typical distances between unrelated photos."""
 SUPPORT = (0.6, 0.25, 0.15)
 """What a group's best three shots count in its score."""
@@ -57,15 +57,18 @@ def labels(scope: Scope, groups: np.ndarray, by: str) -> list[str]:
 
 
 def _begins_story(scope: Scope, rows: np.ndarray) -> np.ndarray:
-    """Where an anchor comes on; in footage with none around, where no colours carry over the cut."""
+    """Where an anchor comes on; with none around, where nothing after the cut looks familiar."""
     around = scope.around(rows, range(-MAX_STORY_GAP_SHOTS, MAX_STORY_GAP_SHOTS + 1))
     here = MAX_STORY_GAP_SHOTS
     linked = around[:, here - LINK_SHOTS : here + LINK_SHOTS]
     needed, slots = np.unique(np.maximum(linked, 0), return_inverse=True)
-    colours = scope.features("colour_structure", needed).astype(np.int16)[slots.reshape(linked.shape)]
-    distances = np.abs(colours[:, :LINK_SHOTS, None] - colours[:, None, LINK_SHOTS:]).sum(axis=3)
+    distances = np.zeros((len(rows), LINK_SHOTS, LINK_SHOTS))
+    for name, typical in TYPICAL_L1.items():
+        values = scope.features(name, needed).astype(np.int16)[slots.reshape(linked.shape)]
+        gaps = np.abs(values[:, :LINK_SHOTS, None] - values[:, None, LINK_SHOTS:])
+        distances += gaps.sum(axis=3, dtype=np.int32) / (typical * len(TYPICAL_L1))
     inside = (linked[:, :LINK_SHOTS, None] >= 0) & (linked[:, None, LINK_SHOTS:] >= 0)
-    new_scene = ~(inside & (distances < NEW_SCENE_DISTANCE * TYPICAL_L1["colour_structure"])).any(axis=(1, 2))
+    new_scene = ~(inside & (distances < NEW_SCENE_DISTANCE)).any(axis=(1, 2))
 
     if "anchor" not in concepts.names(scope.collection, scope.snapshot):
         return new_scene

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from analysis.ranking.feedback import feedback_direction
-from lelantus.search.evidence import Evidence, Find, Scope, just
+from lelantus.search.evidence import Evidence, Find, Scope, Score, just
 from lelantus.search.sentences import FUNCTION_WORDS
-from lelantus.search.space import space_of
+from lelantus.search.space import Measure, space_of
 from lelantus.search.vectors import nearest
 
 if TYPE_CHECKING:
@@ -73,14 +73,21 @@ def of_words(
             Evidence("best pictures", "Like the best pictures for the words", scope.over("embedding", alike))
         )
     if scope.reach("regions") and _same_model(scope, "regions"):
-
-        def best_region(regions: np.ndarray) -> np.ndarray:
-            return space.along(query)(regions.reshape(-1, len(query))).reshape(len(regions), -1).max(axis=1)
-
-        evidence.append(
-            Evidence("regions", "A part of it shows the words", scope.over("regions", best_region))
-        )
+        evidence.append(_of_regions(scope, space.along(query), score))
     return evidence
+
+
+def _of_regions(scope: Scope, measure: Measure, whole: Score) -> Evidence:
+    """How much better the best crop fits than the whole picture, in which a small thing is lost."""
+
+    def best(regions: np.ndarray) -> np.ndarray:
+        width = len(space_of(scope).centre)
+        return measure(regions.reshape(-1, width)).reshape(len(regions), -1).max(axis=1)
+
+    def score(rows: np.ndarray) -> np.ndarray:
+        return np.where(rows < scope.reach("regions"), scope.over("regions", best)(rows) - whole(rows), 0)
+
+    return Evidence("regions", "A part of it fits the words", score)
 
 
 def of_examples(scope: Scope, vectors: Sequence[np.ndarray]) -> Evidence:

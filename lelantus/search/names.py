@@ -8,7 +8,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_TITLES = word_set("""
+TITLES = word_set("""
     mr mrs ms miss dr sir dame lord president minister chancellor senator governor mayor secretary
     ambassador congressman congresswoman professor colonel captain pope king queen prince princess sheikh
     rabbi reverend
@@ -17,7 +17,7 @@ _TITLES = word_set("""
 _GIVEN_NAMES = word_set("""
     aaron abdul abdullah adam ahmad ahmed alan albert alex alexander alexei ali alice amanda amy ana andrea
     andrew angela ann anna anne anthony antonio ariel arnold arthur barack barbara ben benjamin bernard
-    boris brian bruce carl carlos catherine charles charlie chris christine christopher claire colin daniel
+    boris brian bruce carl carlos catherine charles charlie chris christine christopher claire colin condoleezza daniel
     david dennis diana diego dmitri donald douglas edward elena elizabeth ellen emily emma emmanuel eric
     fatima fernando francis francois fred gary george gerhard gordon hans harold hassan helen henry hillary
     hugo ian ibrahim igor isabel ivan jacques james jane jason jeff jennifer jessica jim jimmy joan joe john
@@ -87,18 +87,18 @@ def _runs(text: str) -> Iterator[tuple[list[str], bool]]:
         titled = False
         for word in [*words, "."]:
             folded = word.lower()
-            if (word[0].isupper() and folded not in _TITLES and folded not in _NOT_NAMES) or (
+            if (word[0].isupper() and folded not in TITLES and folded not in _NOT_NAMES) or (
                 run
                 and (
                     folded in _PARTICLES
-                    or (folded in _TITLES and word[0].isupper() and run[0].lower() in _GIVEN_NAMES)
+                    or (folded in TITLES and word[0].isupper() and run[0].lower() in _GIVEN_NAMES)
                 )
             ):
                 run.append(word)
             else:
                 if run:
                     yield run, titled
-                run, titled = [], folded in _TITLES
+                run, titled = [], folded in TITLES
 
 
 def _capitalised(words: list[str]) -> list[str]:

@@ -145,7 +145,8 @@ class Searcher:
         return fuse(scope, request, self._weights or stored_weights(self.collection, scope.snapshot), passing)
 
     def _plan(self, scope: Scope, request: Request, passing: Passing) -> Plan:
-        parts = steps(request.text) if self.settings.temporal and self.settings.fusion else []
+        as_in_the_paper = not self.settings.fusion and not self.settings.embeddings
+        parts = steps(request.text) if self.settings.temporal and not as_in_the_paper else []
         if len(parts) < 2:
             return self._fuse(scope, request, passing)
         text_only = replace(scope, settings=self.settings.model_copy(update={"embeddings": False}))

@@ -2,9 +2,10 @@
 
 import re
 
+from lelantus.collection.nouns import nouns
 from lelantus.collection.words import tokens
 from lelantus.errors import UserError
-from lelantus.search.names import names_a_thing, people_in, word_set
+from lelantus.search.names import TITLES, names_a_thing, people_in, word_set
 
 QUERY_CLASSES = ("named person", "named object", "general object", "sports", "scene")
 MAX_STEPS = 4
@@ -13,7 +14,7 @@ MAX_OBJECT_WORDS = 2
 _HEAD = re.compile(
     r"^\W*(?:(?:please\s+)?(?:find|show|retrieve|get|search\s+for|look\s+for)\s+(?:me\s+)?)?"
     r"(?:(?:all|any|some|the|a)\s+)?(?:(?P<kind>[\w-]+)\s+)??(?:shots?|clips?|footage|videos?|segments?)\s+"
-    r"(?:of|with|showing|depicting|containing|that\s+show|in\s+which|where)\s+"
+    r"(?:of|with|showing|depicting|containing|that\s+show|in\s+which|where):?\s+"
     r"|^\W*find\s+(?:(?:shots?|clips?|footage|videos?)\s+)?",
     re.IGNORECASE,
 )
@@ -41,6 +42,9 @@ _SPORTS = word_set("""
 _EQUIPMENT = word_set("""
     ball balls bat bats cap club glove gloves racket rackets racquet shirt shoe shoes stick car cars
 """)
+_NOUNS_IN_ING = word_set(
+    "building ceiling clothing drawing evening lightning meeting morning painting wedding"
+)
 _SETTINGS = word_set("""
     beach city cityscape countryside crowd daytime desert forest indoor indoors kitchen landscape meeting
     mountains night nighttime office outdoor outdoors room scene street sunrise sunset underwater
@@ -61,7 +65,11 @@ def keywords(text: str) -> tuple[str, ...]:
     for word in re.findall(r"[\w'’-]+|[,;:()]", text):
         folded = "".join(tokens(word))
         acts = bool(phrases[-1]) and word.islower() and len(folded) > 5 and folded.endswith("ing")
-        if not folded or folded in FUNCTION_WORDS or (acts and folded not in _SPORTS):
+        if (
+            not folded
+            or folded in FUNCTION_WORDS
+            or (acts and folded not in _SPORTS and folded not in _NOUNS_IN_ING)
+        ):
             phrases.append([])
         else:
             phrases[-1].append(word)
@@ -76,7 +84,7 @@ def steps(text: str) -> list[str]:
             parts.append(text[start : joint.start()])
             start = joint.end()
     parts = [part.strip() for part in (*parts, text[start:])]
-    if len(parts) == 1 or not all(_telling_words(part) for part in parts):
+    if len(parts) == 1 or not all(telling_words(part) or _QUOTES.search(part) for part in parts):
         return [text]
     if len(parts) > MAX_STEPS:
         raise UserError(f"A sequence can have at most {MAX_STEPS} steps. Leave some out, or quote the words.")
@@ -85,7 +93,7 @@ def steps(text: str) -> list[str]:
 
 def query_class(text: str, has_faces: bool = False) -> str:
     """One of QUERY_CLASSES, by the first rule that fits."""
-    words, people = _telling_words(text), people_in(text)
+    words, people = telling_words(text), _people(text)
     if has_faces or any(sure for _, sure in people):
         return "named person"
     if not _SPORTS.isdisjoint(words) and not (len(words) <= MAX_OBJECT_WORDS and words[-1] in _EQUIPMENT):
@@ -99,9 +107,28 @@ def query_class(text: str, has_faces: bool = False) -> str:
     return "general object"
 
 
+def is_a_name(text: str) -> bool:
+    """Whether the text is a person's name and no more, but for a title."""
+    named = {word for name, _ in _people(text) for word in tokens(name)}
+    return bool(named) and set(tokens(text)) - TITLES - {"the", "prime", "vice", "former"} <= named
+
+
+def _people(text: str) -> list[tuple[str, bool]]:
+    """Capitals alone do not make a Fire Truck a person."""
+    return [
+        (name, sure)
+        for name, sure in people_in(text)
+        if sure or not _is_common_noun(name.split()[-1].lower())
+    ]
+
+
+def _is_common_noun(word: str) -> bool:
+    return word in nouns() or word.removesuffix("s") in nouns()
+
+
 def unquoted(text: str) -> str:
     return " ".join(_QUOTES.sub(" ", text).split())
 
 
-def _telling_words(text: str) -> list[str]:
+def telling_words(text: str) -> list[str]:
     return [word for word in tokens(text) if word not in FUNCTION_WORDS]

@@ -14,7 +14,7 @@ from lelantus.search.evidence import FIRST
 from lelantus.search.fusion import FIRST_WEIGHT, best
 from lelantus.search.request import Request
 from lelantus.search.searcher import Searcher
-from lelantus.search.weights import DEFAULT_WEIGHTS, Weights
+from lelantus.search.weights import DEFAULT_WEIGHTS, LEAST_WEIGHTS, Weights
 
 DEPTH = 1000
 FOLDS = 5
@@ -128,4 +128,5 @@ def _change(
 
 
 def _changed(weights: Mapping[str, float], change: Mapping[str, float]) -> dict[str, float]:
-    return {name: round(weights.get(name, 0) + change.get(name, 0), 4) for name in {**weights, **change}}
+    changed = {name: round(weights.get(name, 0) + change.get(name, 0), 4) for name in {**weights, **change}}
+    return {name: max(weight, LEAST_WEIGHTS.get(name, weight)) for name, weight in changed.items()}

@@ -17,7 +17,7 @@ def translated(scope: Scope, keywords: Sequence[str]) -> list[str]:
     found: list[str] = []
     for model in scope.settings.translation_models:
         try:
-            found += map(translator(model), keywords[:MAX_KEYWORDS])
+            found += map(translator(model), list(dict.fromkeys(keywords))[:MAX_KEYWORDS])
         except MissingResource as error:
             scope.notes.append(f"The keywords were not translated. {error}")
     return found

@@ -15,13 +15,15 @@ DOCUMENT = "ranking-weights"
 
 # docs/methods/search.md says where each of these comes from.
 _COMMON = {
-    "text": 8.0,
+    "text": 6.0,
+    "most words": 16.0,
     "keywords": 4.0,
     "added words": 2.0,
     "meaning": 1.0,
     "best pictures": 0.5,
     "regions": 0.5,
-    "named concepts": 2.0,
+    "named concepts": 0.5,
+    "detected concepts": 2.5,
     "example": 1.0,
     "colour": 0.9,
     "texture": 0.3,
@@ -34,9 +36,9 @@ _COMMON = {
     "filters": 1.0,
 }
 _PERSON_X = {
-    "concept face": 2.0,
-    "concept anchor": -3.0,
-    "concept graphics": -2.0,
+    "concept face": 1.5,
+    "concept anchor": -6.0,
+    "concept graphics": -3.0,
     "concept commercial": -1.0,
 }
 _STACKED = {
@@ -46,13 +48,21 @@ _STACKED = {
     "next same face": 1.0,
 }
 DEFAULT_WEIGHTS: Weights = {
-    "named person": _COMMON | {"meaning": 0.5, "best pictures": 0.0, "regions": 0.0} | _PERSON_X | _STACKED,
+    "named person": _COMMON
+    | {"text": 8.0, "meaning": 0.5, "best pictures": 0.0, "regions": 0.0}
+    | _PERSON_X
+    | _STACKED,
     "named object": _COMMON | {"concept anchor": -1.0},
     "general object": _COMMON,
     "sports": _COMMON | {"concept sports": 1.0, "concept anchor": -1.0},
-    "scene": _COMMON | {"regions": 0.2, "named concepts": 1.0},
+    "scene": _COMMON | {"regions": 0.2},
 }
 UNFUSED_WEIGHTS = dict.fromkeys([*_COMMON, "look"], 1.0)
+
+LEAST_WEIGHTS = {
+    name: weight / 20 for name, weight in _COMMON.items() if name not in ("best pictures", "regions")
+}
+"""Learning goes no lower: evidence that adds nothing beside others must still work where it stands alone."""
 
 _STORED = TypeAdapter(dict[str, dict[str, FiniteFloat]])
 

@@ -19,6 +19,9 @@ BASIC_KINDS = ("name", "caption", "annotation", "subtitles", "speech")
 ADDED_WORDS = 5
 FEEDBACK_SHOTS = 10
 _WORDS_TRIED = 30
+MAX_TELLING_WORDS = 8
+WHOLE_MATCH = 0.5
+"""About the BM25F of a shot that has each word once."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,13 @@ def literal_matches(query: Query, found: Matches) -> Evidence:
     return Evidence(FIRST, "The words as typed", listed(found.rows, levels), just(found.rows[levels > 0]))
 
 
+def of_coverage(query: Query, found: Matches) -> Evidence:
+    """Most of a long query tells far more than one word of it, as when a quotation was partly misheard."""
+    further_words = min(len(query.required) + len(query.optional), MAX_TELLING_WORDS) - 1
+    values = further_words * np.minimum(found.relevance, WHOLE_MATCH) ** 2
+    return Evidence("most words", "Many of the words together", listed(found.rows, values))
+
+
 def around_the_name(scope: Scope, found: Matches, literal: Evidence) -> Evidence:
     """Person-X: whoever is named is often seen a shot or two away, so those shots compete on equal terms."""
     named = found.rows[literal.score(found.rows) > 0]
@@ -69,10 +79,10 @@ def keyword_matches(scope: Scope, keywords: Iterable[str], count: int, allowed: 
             by_script.setdefault(script, []).append(word)
     parts = [matches(scope, parse(" ".join(words)), count, allowed) for words in by_script.values() or [[]]]
     return Matches(
-        *(
-            np.concatenate(column)
-            for column in zip(*((p.rows, p.relevance, p.order, p.kinds) for p in parts), strict=True)
-        ),
+        np.concatenate([part.rows for part in parts]),
+        np.concatenate([part.relevance for part in parts]),
+        np.concatenate([part.order for part in parts]),
+        np.concatenate([part.kinds for part in parts]),
         {row: moment_s for part in parts for row, moment_s in part.moments_s.items()},
     )
 

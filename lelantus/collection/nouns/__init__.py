@@ -6,6 +6,7 @@ default model's vectors come with the product, and another model's are stored in
 
 import io
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +20,9 @@ PROMPT = "a photo of a {}."
 BATCH_NOUNS = 32
 
 
-def nouns() -> list[str]:
-    return (FOLDER / "nouns.txt").read_text(encoding="utf-8").split()
+@cache
+def nouns() -> tuple[str, ...]:
+    return tuple((FOLDER / "nouns.txt").read_text(encoding="utf-8").split())
 
 
 def document_name(model: str) -> str:
