@@ -6,12 +6,14 @@ from pathlib import Path
 import pandas as pd
 
 from lelantus.errors import UserError
+from lelantus.results.batch import request_for
 from lelantus.results.results import Results
 from lelantus.search import Request, Searcher
 from lelantus.search.training import JudgedTopic
-from lelantus.study.judgements import read_judgements
+from lelantus.study.judgements import read_judgements, topic_id
 from lelantus.study.locations import locate
 from lelantus.study.protocol import Topic
+from lelantus.study.topics import read_labels
 
 QUERIES_A_TOPIC = 5
 
@@ -21,15 +23,12 @@ def from_judgements(
 ) -> list[JudgedTopic]:
     """Without `topics`, the file must be a table of labels, and each label is its own query."""
     truth = read_judgements(path, searcher.collection, topics and [topic.id for topic in topics])
-    if topics is None:
-        names = sorted(set(truth["topic"]))
-        if any(name[:1].isdigit() or name[-1:].isdigit() for name in names):
-            raise UserError(f"{path} does not say what its topics ask for. Give their file with --topics.")
-        requests = {name: Request(text=name.replace("_", " ")) for name in names}
+    if topics is not None:
+        requests = {topic.id: request_for(searcher, topic) for topic in topics}
+    elif labels := read_labels(path):
+        requests = {topic_id(label): Request(text=label.replace("_", " ")) for label in labels}
     else:
-        requests = {
-            topic.id: searcher.topic_request(topic.text, [*map(Path, topic.examples)]) for topic in topics
-        }
+        raise UserError(f"{path} does not say what its topics ask for. Give their file with --topics.")
     relevant, listed = _shots_by_topic(truth[truth["relevant"]]), _shots_by_topic(truth)
     # Where only relevant shots are listed, the rest are all that there is to tell them from.
     return [

@@ -32,7 +32,7 @@ def of_examples(scope: Scope, request: Request) -> list[Evidence]:
     evidence = [meaning.of_examples(scope, vectors)] if vectors else []
     if scope.settings.fusion:
         finding = not vectors or scope.reach("embedding") < scope.snapshot.shots
-        evidence += looks.of_examples(scope, descriptors, finding)
+        evidence += looks.of_examples(scope, descriptors, finding, alone=not vectors)
     elif not vectors:
         return [looks.unfused(scope, descriptors)]
     if not request.text and not request.keywords:

@@ -17,6 +17,8 @@ GROUPS = {
     "texture": ("homogeneous_texture",),
     "edges": ("edge_histogram",),
 }
+WITHOUT_EMBEDDINGS = 6
+"""Where the descriptors alone speak for an example, they count as much as its embedding would."""
 _SEARCHED_EXAMPLES = 3
 _KERNEL_SHARPNESS = 3
 
@@ -25,7 +27,7 @@ def descriptors_at(scope: Scope, rows: np.ndarray) -> Descriptors:
     return {name: scope.features(name, rows) for name in TYPICAL_L1}
 
 
-def of_examples(scope: Scope, examples: Descriptors, finding: bool) -> list[Evidence]:
+def of_examples(scope: Scope, examples: Descriptors, finding: bool, alone: bool) -> list[Evidence]:
     """As in Informedia: L1 distances, and their harmonic mean over the examples."""
 
     def evidence(group: str) -> Evidence:
@@ -34,7 +36,8 @@ def of_examples(scope: Scope, examples: Descriptors, finding: bool) -> list[Evid
                 [_distances(name, scope.features(name, rows), examples[name]) for name in GROUPS[group]],
                 axis=0,
             )
-            return 1 - 1 / np.mean(1 / np.maximum(distances, 1e-9), axis=0)
+            closeness = 1 - 1 / np.mean(1 / np.maximum(distances, 1e-9), axis=0)
+            return closeness * (WITHOUT_EMBEDDINGS if alone else 1)
 
         find = _near(scope, examples) if finding and group == "colour" else None
         return Evidence(group, f"{group.capitalize()} like the example's", score, find)

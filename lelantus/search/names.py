@@ -51,7 +51,8 @@ _NOT_NAMES = word_set("""
 """)
 _PARTICLES = frozenset({"al", "bin", "da", "de", "del", "di", "van", "von"})
 _CLAUSE_END = re.compile(
-    r"[,;:!?()\[\]\"“”\n]|['’]\w{1,2}\b|(?<!\b\w)(?<!\b[MD]r)(?<!\b[MD]R)(?<!\bMs)(?<!\bMrs)\."
+    r"[,;:!?()\[\]\"“”\n]|['’]\w{1,2}\b"
+    r"|(?<!\b\w)(?<!\b[MD]r)(?<!\b[MD]R)(?<!\bMs)(?<!\bMrs)\."
 )
 _WORD = re.compile(r"[^\W\d_]+(?:[-'’][^\W\d_]+)*")
 MAX_NAME_WORDS = 3

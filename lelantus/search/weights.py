@@ -24,16 +24,16 @@ _COMMON = {
     "regions": 0.5,
     "named concepts": 0.5,
     "detected concepts": 2.5,
-    "example": 1.0,
-    "colour": 0.9,
-    "texture": 0.3,
-    "edges": 0.3,
+    "example": 0.35,
+    "colour": 0.3,
+    "texture": 0.1,
+    "edges": 0.1,
     "same face": 8.0,
     "feedback": 0.4,
     "feedback look": 3.0,
     "feedback nearby": 1.0,
     "context": 1.0,
-    "filters": 1.0,
+    "filters": 0.3,
 }
 _PERSON_X = {
     "concept face": 1.5,
@@ -53,7 +53,7 @@ DEFAULT_WEIGHTS: Weights = {
     | _PERSON_X
     | _STACKED,
     "named object": _COMMON | {"concept anchor": -1.0},
-    "general object": _COMMON,
+    "general object": _COMMON | {"regions": 0.7},
     "sports": _COMMON | {"concept sports": 1.0, "concept anchor": -1.0},
     "scene": _COMMON | {"regions": 0.2},
 }

@@ -1,4 +1,4 @@
-"""A synthetic collection whose embeddings, concepts and faces are made up to fit what each shot is said to show."""
+"""A synthetic collection, with embeddings, concepts and faces made up to fit what each shot stands for."""
 
 import json
 import zlib

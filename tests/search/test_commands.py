@@ -3,6 +3,8 @@ import json
 import pytest
 
 from lelantus.collection import Collection
+from lelantus.results import open_results
+from lelantus.results.weights import from_study
 from lelantus.search import Searcher
 from lelantus.search.weights import DEFAULT_WEIGHTS
 from tests.search import newsroom
@@ -106,5 +108,10 @@ def test_weights_are_learnt_from_a_studys_submissions(lelantus, simulated_study)
     outcome = lelantus("weights", collection, "--study", simulated_study, "--not-real", "--keep", "--json")
     learnt = json.loads(outcome.out)
     assert learnt["stored"] and learnt["weights"] != DEFAULT_WEIGHTS
-    assert learnt["held_out_map"]["learnt weights"] > 0.3
+    assert learnt["held_out_map"]["learnt weights"] > 0.9 * learnt["held_out_map"]["default weights"]
+    with open_results(simulated_study) as results:
+        topics, submitted = from_study(Searcher(results.collection), results, True), results.submissions
+    pairs = {(topic.name, shot) for topic in topics for shot in topic.relevant}
+    assert pairs == set(zip(submitted["topic"], submitted["shot"], strict=True))
+    assert all(topic.judged and topic.judged.isdisjoint(topic.relevant) for topic in topics)
     assert json.loads(lelantus("weights", collection, "--json").out)["weights"] == learnt["weights"]

@@ -268,7 +268,8 @@ def test_without_the_model_the_rest_works_and_the_note_says_how_to_get_it(room, 
 def test_searching_loads_no_heavy_library(room):
     code = (
         "import sys; from lelantus.collection import Collection; from lelantus.search import *;"
-        "searcher = Searcher(Collection(sys.argv[1]), SearchSettings(embeddings=False, context_analysis=True));"
+        "settings = SearchSettings(embeddings=False, context_analysis=True);"
+        "searcher = Searcher(Collection(sys.argv[1]), settings);"
         "assert searcher.text('floods').shot_ids;"
         "assert not {'torch', 'sklearn', 'scipy', 'pandas', 'faiss'} & set(sys.modules)"
     )

@@ -1,3 +1,4 @@
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -85,21 +86,17 @@ def weights(
 def _cases(
     searcher: "Searcher", qrels: Path | None, topics: Path | None, study: Path | None, not_real: bool
 ) -> list["Case"]:
-    import tempfile
-
+    from lelantus.results.batch import batch_topics
     from lelantus.results.weights import from_judgements, from_study
     from lelantus.search.training import gather
-    from lelantus.study.topics import read_topics
 
-    with tempfile.TemporaryDirectory() as pictures:
+    with ExitStack() as stack:
         if qrels:
-            file = read_topics(topics, searcher.collection, Path(pictures)) if topics else None
+            file = stack.enter_context(batch_topics(topics, searcher.collection)) if topics else None
             for note in file.notes if file else ():
                 say(note)
             judged = from_judgements(searcher, qrels, file.topics if file else None)
         else:
             assert study is not None
-            with open_for_command(study) as results:
-                judged = from_study(searcher, results, not_real)
-        with progress_bar() as progress:
-            return gather(searcher, judged, progress)
+            judged = from_study(searcher, stack.enter_context(open_for_command(study)), not_real)
+        return gather(searcher, judged, stack.enter_context(progress_bar()))
