@@ -103,7 +103,7 @@ def generated_edits(count: int, seed: int) -> Iterator[tuple[list[np.ndarray], l
 def write_video(path: Path, frames: Sequence[np.ndarray]) -> Path:
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", RATE, options={"preset": "ultrafast", "threads": "1"})
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
         container.mux(stream.encode())

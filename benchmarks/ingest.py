@@ -12,10 +12,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from analysis.parallel import usable_cores
 from benchmarks._common import PeakMemory, best_time_s, data_path
 from lelantus.collection import Collection
 from lelantus.collection.files import find_media, is_image
-from lelantus.collection.pool import usable_cores
 
 PEER = """
 import sys, scenedetect

@@ -160,7 +160,9 @@ def encode(
             stream = files.enter_context(av.open(str(path), "w")).add_stream(
                 encoder, clip.rate, options=options
             )
-            stream.width, stream.height = clip.size[:: -1 if "rotated" in clip.extras else 1]
+            stream.codec_context.width, stream.codec_context.height = clip.size[
+                :: -1 if "rotated" in clip.extras else 1
+            ]
             if "rotated" in clip.extras:
                 stream.set_display_rotation(90)
             streams.append(stream)

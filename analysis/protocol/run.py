@@ -48,13 +48,14 @@ def reproduce(
     tree_counts: Sequence[int] = TREE_COUNTS,
     cluster_counts: Sequence[int] | None = None,
     jobs: int = -1,
+    scheduler: str | None = None,
     download: bool = True,
     progress: Callable[[float, str], None] | None = None,
 ) -> Reproduction:
-    """The three cases of section 9.1. The result depends on `seed`, and not on `jobs`.
+    """The three cases of section 9.1. The result depends on `seed`, and not on `jobs` or `scheduler`.
 
     `cluster_counts` defaults to 1, 1.5, 2 and 2.5 times the topics: the paper's 4, 6, 8 and 10.
-    `progress` may raise to cancel.
+    `scheduler` is the address of a Dask scheduler. `progress` may raise to cancel.
     """
     report = progress or (lambda fraction, message: None)
     if not len(tree_counts) or min([max_splits, *tree_counts, *(cluster_counts or ())]) < 1:
@@ -74,10 +75,14 @@ def reproduce(
     )
     work = partial(run_split, searches, None if truth is None else check_truth(truth), settings)
     outcomes: list[Outcome] = []
-    report(0.0, f"Running {len(splits)} splits")
-    for outcome in parallel_map(work, splits, jobs=jobs):
+
+    def tell() -> None:
+        report(len(outcomes) / max(len(splits), 1), f"{len(outcomes)} of {len(splits)} splits done")
+
+    tell()
+    for outcome in parallel_map(work, splits, jobs=jobs, scheduler=scheduler, waiting=tell):
         outcomes.append(outcome)
-        report(len(outcomes) / len(splits), f"Split {len(outcomes)} of {len(splits)}")
+        tell()
 
     annotation = _table([outcome.annotation for outcome in outcomes], splits, _ANNOTATION_KEYS)
     clustering = _table([outcome.clustering for outcome in outcomes], splits, _CLUSTERING_KEYS)

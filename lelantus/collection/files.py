@@ -54,6 +54,15 @@ def known_as(path: Path) -> Path:
     return path.parent if path.name == MEDIA_COLLECTION_NAME else path
 
 
+def describe_missing(videos: list[Path]) -> str:
+    """For videos that are no longer where they were."""
+    others = f" and {len(videos) - 1} more" if len(videos) > 1 else ""
+    return (
+        f"Cannot find {videos[0]}{others}. The shots stay searchable, but cannot be played. "
+        "Ingest the folder that a video was moved to, and it is relinked."
+    )
+
+
 def is_image(path: Path) -> bool:
     return path.suffix.lower() in IMAGE_SUFFIXES
 

@@ -1,28 +1,35 @@
 """Adding videos, images and their texts to a collection. Workers decode; only this process writes."""
 
+import json
 import math
+import os
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from dataclasses import dataclass, field
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from analysis.parallel import Job, Pool, open_pool, usable_cores
+from lelantus.collection import reference
 from lelantus.collection.attaching import attach_captions, attach_sidecars, read_captions
 from lelantus.collection.files import find_media, find_sidecars, is_image
 from lelantus.collection.jobs import analyse_images, analyse_video
-from lelantus.collection.media import Media, video_id_of
-from lelantus.collection.pool import Failure, Job, attempt, run_jobs, usable_cores
+from lelantus.collection.media import Failure, Media, video_id_of
+from lelantus.collection.reference import ReferenceShots, ShotReference
 from lelantus.collection.schema import is_collection
 from lelantus.collection.writer import Writer
 from lelantus.errors import UserError
 from lelantus.progress import Progress, no_progress
 
-DESCRIPTOR_MODEL = "mpeg7-1"
+DESCRIPTOR_MODEL = "ingest-1"
 IMAGES_PER_JOB = 16
 MAX_WORKERS = 16
 MAX_THREADS = 8
+SILENCE_LIMIT_S = 300
+UNTOLD_WARNINGS = "untold-warnings"
+"""A document, committed with the files that it is about, so that an interruption does not lose them."""
 
 
 @dataclass
@@ -32,6 +39,8 @@ class IngestReport:
     """Their content was there already."""
     relinked: list[Path] = field(default_factory=list)
     """Those of the skipped that are a moved video's new place."""
+    missing: list[Path] = field(default_factory=list)
+    """The collection's videos that are no longer where they were."""
     failures: dict[Path, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     texts_changed: int = 0
@@ -39,7 +48,7 @@ class IngestReport:
     """In the whole collection."""
 
     def problems(self) -> list[str]:
-        """A line for each thing that the user should know."""
+        """A line for each thing that the user should know about the files of this run."""
         left_out = [f"Left out {path}: {cause}." for path, cause in self.failures.items()]
         return left_out + [f"Warning: {warning}" for warning in self.warnings]
 
@@ -48,6 +57,7 @@ class _File(NamedTuple):
     path: Path
     size: int
     modified_ns: int
+    shots: ReferenceShots | None = None
 
 
 def ingest(
@@ -56,9 +66,14 @@ def ingest(
     *,
     captions: Path | None = None,
     max_shot_s: float = 20,
+    shot_reference: Path | None = None,
+    scheduler: str | None = None,
     progress: Progress = no_progress,
 ) -> IngestReport:
-    """Add what is new. A file that fails is reported and the rest go on; cancelling keeps what is done."""
+    """Add what is new. A file that fails is reported and the rest go on; cancelling keeps what is done.
+
+    `scheduler` is the address of a Dask scheduler, whose workers then decode.
+    """
     if not 1 <= max_shot_s < math.inf:
         raise UserError(f"The longest shot cannot be {max_shot_s} s. Give 1 or more.")
     paths = list(paths)
@@ -68,29 +83,50 @@ def ingest(
             f"There are no videos or images in {', '.join(map(str, paths))}. Name a folder that has some."
         )
     lines = read_captions(Path(captions)) if captions else {}
-    with Writer(collection_path) as writer:
+    named_reference = None if shot_reference is None else ShotReference(shot_reference)
+    workers = min(usable_cores(), MAX_WORKERS)
+    with open_pool(workers, scheduler, SILENCE_LIMIT_S) as pool, Writer(collection_path) as writer:
         run = _Run(writer, found, max_shot_s, progress)
-        run.analyse(run.new_files())
+        run.adopt(named_reference)
+        files = run.new_files()
+        pool.require_files({file.path: file.size for file in files})
+        run.analyse(pool, files, cores=usable_cores() if scheduler is None else 1)
         run.report.shots = writer.shots
         if captions:
             progress(0.99, "Indexing captions")
             run.report.texts_changed += attach_captions(
                 writer, Path(captions), lines, found, run.report.warnings
             )
-    progress(1.0, f"{run.report.shots} shots")
-    return run.report
+        writer.commit()
+        progress(1.0, f"{run.report.shots} shots")
+        return run.finish()
 
 
 class _Run:
     def __init__(self, writer: Writer, paths: list[Path], max_shot_s: float, progress: Progress) -> None:
-        self.report = IngestReport()
         self._writer = writer
         self._database = writer.database
+        self._untold: list[str] = json.loads(self._document(UNTOLD_WARNINGS) or "[]")
+        self.report = IngestReport(warnings=list(self._untold))
         self._paths = paths
         self._sidecars = find_sidecars({path for path in paths if not is_image(path)})
         self._max_shot_s = max_shot_s
         self._progress = progress
         self._fraction = 0.0
+        self._reference: ShotReference | None = None
+        self._reference_path: Path | None = None
+
+    def adopt(self, named: ShotReference | None) -> None:
+        """A collection's first shots decide whether it follows a reference, since stored cuts never change."""
+        stored = self._document(reference.DOCUMENT)
+        if named and self._writer.shots and not stored:
+            raise UserError(
+                f"{self._writer.path} already has shots of its own. A shot reference needs a new collection."
+            )
+        wanted = os.fsencode(named.path) if named else stored if self._writer.shots else None
+        if wanted != stored:
+            self._writer.set_document(reference.DOCUMENT, wanted)
+        self._reference, self._reference_path = named, Path(os.fsdecode(wanted)) if wanted else None
 
     def new_files(self) -> list[_File]:
         """Deal with the files whose content is known, and give the others."""
@@ -105,52 +141,88 @@ class _Run:
                 if not file.size:
                     self.report.failures[path] = "the file is empty"
                 elif not self._recognise(file):
-                    new.append(file)
+                    new.append(file._replace(shots=self._reference_shots(path)))
             except OSError as error:
                 self.report.failures[path] = error.strerror or str(error)
             except UnicodeEncodeError:
                 self.report.failures[path] = "its name is not valid text; rename it"
-        return new
+        for file in new:
+            if self._reference_path and not file.shots and not is_image(file.path):
+                self.report.failures[file.path] = f"the shot reference has no video called {file.path.stem}"
+        return [file for file in new if file.path not in self.report.failures]
 
-    def analyse(self, files: list[_File], images_per_job: int = IMAGES_PER_JOB) -> None:
+    def analyse(
+        self, pool: Pool, files: list[_File], cores: int, images_per_job: int = IMAGES_PER_JOB
+    ) -> None:
+        """`cores` is how many the workers share, or 1 if each has its own."""
         batches = list(_batches(files, images_per_job))
-        cores = usable_cores()
-        workers = max(1, min(cores, len(batches), MAX_WORKERS))
         # The last videos decode on every core, as the other workers soon have nothing to do.
-        threads = [
-            cores if index >= len(batches) - workers else cores // workers for index in range(len(batches))
-        ]
-        jobs: list[Job] = [
-            partial(analyse_images, [file.path for file in batch])
-            if is_image(batch[0].path)
-            else partial(analyse_video, batch[0].path, self._max_shot_s, min(count, MAX_THREADS))
-            for batch, count in zip(batches, threads, strict=True)
+        jobs = [
+            self._job(batch, cores if index >= len(batches) - pool.size else max(cores // pool.size, 1))
+            for index, batch in enumerate(batches)
         ]
         sizes = [sum(file.size for file in batch) for batch in batches]
-        total_size, done_size, due = sum(sizes), 0, 0
+        total_size, done_size, done = sum(sizes), 0, 0
 
         def tick(fractions: dict[int, float]) -> None:
             under_way = sum(sizes[index] * fraction for index, fraction in fractions.items())
-            self._tell(0.98 * (done_size + under_way) / total_size, batches[due][0].path.name)
+            name = batches[min(done, len(batches) - 1)][0].path.name
+            self._tell(0.98 * (done_size + under_way) / total_size, name)
 
         suspects = []
-        with closing(run_jobs(jobs, workers, tick)) as results:
-            for due, outcome in enumerate(results):
-                if isinstance(outcome, Failure) and len(batches[due]) > 1:
-                    suspects += batches[due]
-                else:
-                    outcomes = [outcome] if isinstance(outcome, Failure) else outcome
-                    for file, media in zip(batches[due], outcomes, strict=True):
+        with closing(pool.run(jobs, tick)) as results:
+            for batch, values in zip(batches, results, strict=True):
+                if values is None and len(batch) > 1:
+                    suspects += batch
+                elif values is None:
+                    self._store(batch[0], Failure("the decoder crashed or hung on it"))
+                elif is_image(batch[0].path):
+                    for file, media in zip(batch, values, strict=True):
                         self._store(file, media)
-                done_size += sizes[due]
+                else:
+                    last = values.pop()
+                    self._store(batch[0], replace(last, shots=values) if isinstance(last, Media) else last)
+                done_size, done = done_size + sizes[done], done + 1
                 tick({})
         if suspects:  # One of them crashed the worker: alone, it takes no others with it.
-            self.analyse(suspects, images_per_job=1)
+            self.analyse(pool, suspects, cores, images_per_job=1)
+
+    def finish(self) -> IngestReport:
+        if self._untold:
+            self._writer.set_document(UNTOLD_WARNINGS, None)
+        for path, relative in self._database.execute(
+            "SELECT path, relative_path FROM videos WHERE NOT is_image"
+        ):
+            if not any(map(os.path.exists, (path, os.path.normpath(self._writer.path / relative)))):
+                self.report.missing.append(Path(path))
+        return self.report
+
+    def _job(self, batch: list[_File], threads: int) -> Job:
+        first = batch[0]
+        if is_image(first.path):
+            return partial(analyse_images, [str(file.path) for file in batch])
+        cutting = first.shots.spans if first.shots else self._max_shot_s
+        return partial(analyse_video, str(first.path), cutting, min(threads, MAX_THREADS))
 
     def _tell(self, fraction: float, message: str) -> None:
         self._writer.commit_if_due()
         self._fraction = max(self._fraction, fraction)
         self._progress(self._fraction, message)
+
+    def _warn(self, warning: str) -> None:
+        self.report.warnings.append(warning)
+        self._untold.append(warning)
+        self._writer.set_document(UNTOLD_WARNINGS, json.dumps(self._untold).encode())
+
+    def _document(self, name: str) -> bytes | None:
+        query = "SELECT content FROM documents WHERE name = ? ORDER BY revision DESC LIMIT 1"
+        return (self._database.execute(query, [name]).fetchone() or [None])[0]
+
+    def _reference_shots(self, path: Path) -> ReferenceShots | None:
+        if self._reference_path is None or is_image(path):
+            return None
+        self._reference = self._reference or ShotReference(self._reference_path)
+        return self._reference.shots_of(path)
 
     def _recognise(self, file: _File) -> bool:
         unchanged = self._database.execute(
@@ -169,11 +241,23 @@ class _Run:
         return False
 
     def _recognise_content(self, file: _File, video_id: str) -> bool:
-        known = self._database.execute("SELECT video, path FROM videos WHERE id = ?", [video_id]).fetchone()
-        if known:
-            self._writer.remember_file(known[0], file.path, file.modified_ns)
-            self._skip(file, *known)
-        return bool(known)
+        query = "SELECT video, path, first_row, end_row FROM videos WHERE id = ?"
+        known = self._database.execute(query, [video_id]).fetchone()
+        if known is None:
+            return False
+        video, linked_path, *rows = known
+        # A benchmark may hold one video under two names, and judge both.
+        shots = None if Path(linked_path).stem == file.path.stem else self._reference_shots(file.path)
+        if shots and not self._is_named(shots):
+            if len(shots.aliases) == len(range(*rows)):
+                self._name(shots, range(*rows))
+            else:
+                self._warn(
+                    f"{file.path} is a copy of {linked_path}, so its own reference shots were left out."
+                )
+        self._writer.remember_file(video, file.path, file.modified_ns)
+        self._skip(file, video, linked_path)
+        return True
 
     def _skip(self, file: _File, video: int, linked_path: str) -> None:
         self.report.skipped.append(file.path)
@@ -185,21 +269,42 @@ class _Run:
     def _still_holds(self, path: Path, video: int) -> bool:
         query = "SELECT modified_ns FROM files WHERE path = ? AND video = ?"
         (modified_ns,) = self._database.execute(query, [str(path), video]).fetchone()
-        return attempt(lambda: path.stat().st_mtime_ns) == modified_ns
+        with suppress(OSError):
+            return path.stat().st_mtime_ns == modified_ns
+        return False
 
     def _store(self, file: _File, media: Media | Failure) -> None:
         if isinstance(media, Failure):
             self.report.failures[file.path] = media.cause
-        elif not self._recognise_content(file, media.video_id):
+        elif self._recognise_content(file, media.video_id):
+            return
+        elif file.shots and self._is_named(file.shots):
+            self.report.failures[file.path] = "another video already has its shots' names in the reference"
+        else:
             if self._database.execute("SELECT 1 FROM files WHERE path = ?", [str(file.path)]).fetchone():
-                self.report.warnings.append(
+                self._warn(
                     f"{file.path} has changed, so it was added as a new video. Its earlier shots remain."
                 )
+            first_row = self._writer.shots
             video = self._writer.add_media(media, file.path, file.size, DESCRIPTOR_MODEL)
+            if file.shots:
+                self._name(file.shots, range(first_row, self._writer.shots))
             self._writer.remember_file(video, file.path, file.modified_ns)
             self.report.added.append(file.path)
-            self.report.warnings += [f"{file.path}: {warning}" for warning in media.warnings]
+            for warning in media.warnings:
+                self._warn(f"{file.path}: {warning}")
             self._attach_sidecars(video, file.path)
+
+    def _is_named(self, shots: ReferenceShots) -> bool:
+        query = "SELECT 1 FROM aliases WHERE alias IN (SELECT value FROM json_each(?))"
+        aliases = [alias for own in shots.aliases for alias in own]
+        return bool(self._database.execute(query, [json.dumps(aliases)]).fetchone())
+
+    def _name(self, shots: ReferenceShots, rows: range) -> None:
+        """There are fewer rows than shots where a video ends before its reference does."""
+        self._writer.add_aliases(
+            {alias: row for row, own in zip(rows, shots.aliases, strict=False) for alias in own}
+        )
 
     def _attach_sidecars(self, video: int, path: Path) -> None:
         sidecars = self._sidecars.get(path, [])

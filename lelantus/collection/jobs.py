@@ -1,35 +1,46 @@
 """What workers run. Decoders load inside the worker, so the coordinator never pays for them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from lelantus.collection.media import DescribedShot, Media, video_id_of
-from lelantus.collection.pool import Failure, attempt
+from analysis.parallel import Report
+from lelantus.collection.media import DescribedShot, Failure, Media, Spans, video_id_of
+from lelantus.errors import EXPECTED_ERRORS
 
-Report = Callable[[float], None]
 
-
-def analyse_video(path: Path, max_shot_s: float, threads: int, report: Report) -> list[Media | Failure]:
+def analyse_video(
+    path: str, cutting: float | Spans, threads: int, report: Report
+) -> Iterator[DescribedShot | Media | Failure]:
+    """Each shot, and last the video without them. Paths travel as text, since a worker may run another system."""
     from lelantus.collection.video import read_video
 
-    return [read_video(path, max_shot_s, threads, report)]
+    return _guarded(partial(read_video, Path(path), cutting, threads, report))
 
 
-def analyse_images(paths: list[Path], report: Report) -> list[Media | Failure]:
+def analyse_images(paths: list[str], report: Report) -> Iterator[DescribedShot | Media | Failure]:
+    for done, path in enumerate(paths):
+        report(done / len(paths))
+        yield from _guarded(partial(_read_image, Path(path)))
+
+
+def _guarded(
+    read: Callable[[], Iterator[DescribedShot | Media]],
+) -> Iterator[DescribedShot | Media | Failure]:
+    """Decoders raise all sorts on bad files, and one file must not stop the rest."""
+    try:
+        yield from read()
+    except EXPECTED_ERRORS as error:
+        yield Failure(getattr(error, "strerror", None) or str(error))
+    except Exception as error:
+        yield Failure(f"{type(error).__name__}: {error}")
+
+
+def _read_image(path: Path) -> Iterator[Media]:
     import cv2
 
+    from lelantus.collection.describing import describe_shot
+    from lelantus.collection.pictures import read_picture
+
     cv2.setNumThreads(1)
-    return [attempt(partial(_analyse_image, path)) for path in paths]
-
-
-def _analyse_image(path: Path) -> Media:
-    from lelantus.collection.composition import describe_composition
-    from lelantus.collection.descriptors import describe
-    from lelantus.collection.pictures import read_picture, to_jpeg
-    from lelantus.collection.qualities import to_row
-
-    picture = read_picture(path)
-    more = {"qualities": describe_composition(picture), "motion": to_row("motion", {})}
-    shot = DescribedShot(0.0, 0.0, 0.0, to_jpeg(picture), describe(picture) | more)
-    return Media(video_id_of(path), is_image=True, shots=[shot])
+    yield Media(video_id_of(path), is_image=True, shots=[describe_shot(0.0, 0.0, 0.0, read_picture(path))])

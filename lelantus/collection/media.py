@@ -1,7 +1,7 @@
 """What a worker returns for one file. Light to import, as every worker does."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,19 @@ class Cue(NamedTuple):
     start_s: float
     end_s: float
     text: str
+
+
+class Spans(NamedTuple):
+    """Where a video's shots start and end, in order of their starts. They may overlap, or leave gaps."""
+
+    limits: list[tuple[float, float]]
+    in_frames: bool = False
+    """Otherwise in seconds."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str
 
 
 @dataclass(frozen=True)
@@ -28,7 +41,7 @@ class DescribedShot:
 class Media:
     video_id: str
     is_image: bool
-    shots: list[DescribedShot]
+    shots: Sequence[DescribedShot]
     subtitles: dict[str, list[Cue]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 

@@ -1,12 +1,15 @@
 """A stream of frames to shots with keyframes, holding only a bounded stretch of it."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from lelantus.collection.cuts import MIN_SHOT_S, CutDetector
+from lelantus.collection.media import Spans
+from lelantus.errors import UserError
 
 MAX_CANDIDATES = 24
 
@@ -77,8 +80,60 @@ class Segmenter:
         # One frame can stay on show through a whole piece.
         inside = [c for c in before if c.time_s >= start_s] or before[-1:] or self._candidates[:1]
         self._candidates = self._candidates[max(len(before) - 1, 0) :]
-        best = _most_typical(inside, (start_s + end_s) / 2)
-        return Piece(start_s, end_s, min(max(best.time_s, start_s), end_s), best.held())
+        return _piece(start_s, end_s, inside)
+
+
+class GivenShots:
+    """As Segmenter, for the shots of a reference: it only chooses their keyframes."""
+
+    def __init__(self, spans: Spans, frame_rate: float) -> None:
+        per_s = frame_rate if spans.in_frames else 1
+        self._coming = deque((start / per_s, end / per_s) for start, end in spans.limits)
+        self._count, self._last_end_s = len(self._coming), max(end_s for _, end_s in self._coming)
+        self._open: deque[tuple[float, float, list[float], list[_Candidate]]] = deque()
+        self._last: tuple[float, np.ndarray, Callable[[], Held]] | None = None
+        self._end_s = 0.0
+
+    def add(
+        self, start_s: float, end_s: float, thumbnail: np.ndarray, hold: Callable[[], Held]
+    ) -> Iterator[Piece]:
+        self._end_s, self._last = end_s, (start_s, thumbnail, hold)
+        while self._coming and self._coming[0][0] < end_s:
+            from_s, to_s = self._coming.popleft()
+            # Not at the very ends, where a reference may be a frame out.
+            count = min(int((to_s - from_s) / MIN_SHOT_S) + 1, MAX_CANDIDATES)
+            self._open.append((from_s, to_s, np.linspace(to_s, from_s, count + 2)[1:-1].tolist(), []))
+        for _, _, due_s, candidates in self._open:
+            if due_s and due_s[-1] < end_s:
+                candidates.append(_Candidate(start_s, thumbnail, hold()))
+                due_s[:] = [time_s for time_s in due_s if time_s >= end_s]
+        while self._open and self._open[0][1] <= end_s:
+            yield self._take()
+
+    def finish(self) -> Iterator[Piece]:
+        if len(self._coming) == self._count:
+            raise UserError(f"it ends at {self._end_s:.1f} s, before its first shot in the reference")
+        while self._open:
+            yield self._take()
+
+    def warnings(self) -> list[str]:
+        if not self._coming and self._last_end_s < self._end_s + 1:
+            return []
+        return [
+            f"it ends at {self._end_s:.1f} s and its reference at {self._last_end_s:.1f} s, "
+            f"so it has {self._count - len(self._coming)} of the {self._count} shots."
+        ]
+
+    def _take(self) -> Piece:
+        assert self._last is not None
+        start_s, end_s, _, candidates = self._open.popleft()
+        time_s, thumbnail, hold = self._last
+        return _piece(start_s, end_s, candidates or [_Candidate(time_s, thumbnail, hold())])
+
+
+def _piece(start_s: float, end_s: float, candidates: list[_Candidate]) -> Piece:
+    best = _most_typical(candidates, (start_s + end_s) / 2)
+    return Piece(start_s, end_s, min(max(best.time_s, start_s), end_s), best.held())
 
 
 def _most_typical(candidates: list[_Candidate], middle_s: float) -> _Candidate:

@@ -9,13 +9,11 @@ from typing import Any
 import av
 import cv2
 
-from lelantus.collection.composition import describe_composition
-from lelantus.collection.descriptors import describe
+from lelantus.collection.describing import describe_shot
 from lelantus.collection.frames import FrameScaler
-from lelantus.collection.media import Cue, DescribedShot, Media, video_id_of
+from lelantus.collection.media import Cue, DescribedShot, Media, Spans, video_id_of
 from lelantus.collection.motion import CameraFollower
-from lelantus.collection.pictures import to_jpeg
-from lelantus.collection.segmenting import Piece, Segmenter
+from lelantus.collection.segmenting import GivenShots, Segmenter
 from lelantus.errors import UserError
 
 MAX_FRAME_PIXELS = 8192 * 4608
@@ -35,33 +33,32 @@ def open_video(path: Path) -> Any:
         raise UserError(f"it is damaged, incomplete or not a video ({error.strerror})") from error
 
 
-def read_video(path: Path, max_shot_s: float, threads: int, report: Callable[[float], None]) -> Media:
+def read_video(
+    path: Path, cutting: float | Spans, threads: int, report: Callable[[float], None]
+) -> Iterator[DescribedShot | Media]:
+    """Each shot once it is final, and last the video without them.
+
+    `cutting` is the longest shot in seconds, or the shots themselves if they are given.
+    """
     cv2.setNumThreads(1)
     with open_video(path) as container:
         decoder = Decoder(container, threads, report)
         decoder.stream.codec_context.flags2 |= av.codec.context.Flags2.export_mvs
         scaler = FrameScaler(float(decoder.stream.sample_aspect_ratio or 1))
-        segmenter = Segmenter(max_shot_s)
-        shots, camera = [], None
+        segmenter = GivenShots(cutting, decoder.rate) if isinstance(cutting, Spans) else Segmenter(cutting)
+        camera = None
         for frame, start_s, end_s in decoder.frames():
             camera = camera or CameraFollower(scaler, frame)
             thumbnail = scaler.thumbnail(frame)
             camera.add(frame, start_s, thumbnail)
             for piece in segmenter.add(start_s, end_s, thumbnail, partial(scaler.hold, frame)):
-                shots.append(_describe(piece, camera))
+                yield describe_shot(*piece, camera.describe(piece.start_s, piece.end_s))
         if camera is None:
             raise UserError("none of its frames can be decoded")
-        shots += [_describe(piece, camera) for piece in segmenter.finish()]
-        return Media(
-            video_id_of(path, partial(report, 1.0)), False, shots, decoder.subtitles(), decoder.warnings()
-        )
-
-
-def _describe(piece: Piece, camera: CameraFollower) -> DescribedShot:
-    start_s, end_s, keyframe_s, picture = piece
-    more = {"qualities": describe_composition(picture), "motion": camera.describe(start_s, end_s)}
-    times_s = round(start_s, 3), round(end_s, 3), round(keyframe_s, 3)
-    return DescribedShot(*times_s, to_jpeg(picture), describe(picture) | more)
+        for piece in segmenter.finish():
+            yield describe_shot(*piece, camera.describe(piece.start_s, piece.end_s))
+        warnings = decoder.warnings() + (segmenter.warnings() if isinstance(segmenter, GivenShots) else [])
+        yield Media(video_id_of(path, partial(report, 1.0)), False, [], decoder.subtitles(), warnings)
 
 
 class Decoder:
@@ -81,6 +78,7 @@ class Decoder:
             raise UserError("its frames are larger than 8K; scale it down")
         context.options = {"max_pixels": str(MAX_FRAME_PIXELS)}
         context.thread_type, context.thread_count = "AUTO", threads
+        self.rate = float(self.stream.guessed_rate or self.stream.average_rate or 25)
         self.end_s = 0.0
         self._container = container
         self._report = report
@@ -97,7 +95,7 @@ class Decoder:
 
     def frames(self) -> Iterator[tuple[av.VideoFrame, float, float]]:
         """Each frame with the times at which it appears and is replaced, which always advance."""
-        step_s = 1 / float(self.stream.guessed_rate or self.stream.average_rate or 25)
+        step_s = 1 / self.rate
         max_jump_s = 10 if self.clock_may_restart else math.inf
         held, held_s, shift_s = None, 0.0, -self._origin_s
         for frame in self._decode():

@@ -9,6 +9,7 @@ from PIL import Image
 
 from benchmarks.cuts import RATE, write_video
 from lelantus.collection import Collection
+from lelantus.collection.video import read_video
 
 
 def scene(seed, size=(256, 144)):
@@ -38,7 +39,7 @@ def slides(path, seeds, shot_s=2):
 def timed_video(path, pictures, times_ms):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", options={"preset": "ultrafast"})
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
         stream.codec_context.time_base = Fraction(1, 1000)
         for picture, time_ms in zip(pictures, times_ms, strict=True):
             frame = av.VideoFrame.from_ndarray(picture, "rgb24")
@@ -57,6 +58,11 @@ def subtitles(path, cues):
     )
     path.write_text("\n".join(blocks), encoding="utf-8")
     return path
+
+
+def shots_in(video, max_shot_s=20, threads=1):
+    """Decoded in this process."""
+    return list(read_video(video, max_shot_s, threads, lambda fraction: None))[:-1]
 
 
 def shots_of(collection_path):

@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 from benchmarks.cuts import RATE, edit, filmed, with_flashes, write_video
 from lelantus.collection.cuts import THUMBNAIL_SIZE
 from lelantus.collection.segmenting import Segmenter
-from lelantus.collection.video import read_video
-from tests.collection.media import scene, timed_video
+from tests.collection.media import scene, shots_in, timed_video
 
 
 def cuts_in(path, max_shot_s=1000):
-    return [shot.start_s for shot in read_video(path, max_shot_s, 1, lambda fraction: None).shots[1:]]
+    return [shot.start_s for shot in shots_in(path, max_shot_s)[1:]]
 
 
 def cuts_of(frames, folder):

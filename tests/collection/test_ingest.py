@@ -12,18 +12,18 @@ import pytest
 from PIL import Image
 
 from benchmarks.cuts import write_video
-from lelantus.collection import Collection, pool, writer
+from lelantus.collection import Collection, writer
 from lelantus.collection import ingest as ingesting
+from lelantus.collection.describing import describe_shot
 from lelantus.collection.files import collection_for_media
 from lelantus.collection.ingest import ingest
-from lelantus.collection.jobs import analyse_images
+from lelantus.collection.jobs import analyse_images, analyse_video
 from lelantus.collection.pictures import read_picture
 from lelantus.collection.subtitles import read_subtitles
-from lelantus.collection.video import read_video
 from lelantus.errors import UserError
 from lelantus.progress import Cancelled
 from lelantus.search import Searcher
-from tests.collection.media import photo, scene, shots_of, slides, subtitles
+from tests.collection.media import photo, scene, shots_in, shots_of, slides, subtitles
 
 
 @pytest.fixture
@@ -148,7 +148,7 @@ def test_broken_files_are_named_and_the_rest_go_in(media, store):
 
 
 def crash_on_bad(paths, report):
-    if any(path.stem == "bad" for path in paths):
+    if any(path.endswith("bad.png") for path in paths):
         os._exit(139)
     return analyse_images(paths, report)
 
@@ -161,14 +161,63 @@ def test_a_crashing_decoder_loses_only_its_file(media, store, monkeypatch):
     assert "crashed" in report.failures[bad]
 
 
-def hang(report):
-    time.sleep(600)
+def test_a_hanging_decoder_is_ended(media, store, monkeypatch):
+    monkeypatch.setattr(ingesting, "SILENCE_LIMIT_S", 0.2)
+    monkeypatch.setattr(ingesting, "analyse_video", lambda *arguments: time.sleep(600))
+    video = slides(media / "a.mp4", [1])
+    assert "hung" in ingest([video], store).failures[video]
 
 
-def test_a_hanging_job_is_ended(monkeypatch):
-    monkeypatch.setattr(pool, "SILENCE_LIMIT_S", 0.2)
-    (result,) = pool.run_jobs([hang], 1, lambda fractions: None)
-    assert "hung" in result.cause
+def test_a_video_that_crashes_midway_leaves_none_of_its_shots(media, store, monkeypatch):
+    def crash_after_a_shot(path, *arguments):
+        for value in analyse_video(path, *arguments):
+            yield value
+            if path.endswith("bad.mp4"):
+                os._exit(139)
+
+    monkeypatch.setattr(ingesting, "analyse_video", crash_after_a_shot)
+    bad, good = slides(media / "bad.mp4", [1, 2]), slides(media / "good.mp4", [3])
+    assert "crashed" in ingest([media], store).failures[bad]
+    assert [shot.video for shot in shots_of(store)] == [good]
+
+
+def test_warnings_outlive_an_interruption_and_are_told_once(media, store, monkeypatch):
+    monkeypatch.setattr(writer, "COMMIT_EVERY_S", 0)
+    video = slides(media / "short.mkv", range(6))
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+
+    def interrupt_once_stored(fraction, message):
+        if shots_of(store):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        ingest([media], store, progress=interrupt_once_stored)
+    assert "cut short" in ingest([media], store).warnings[0]
+    assert ingest([media], store).warnings == []
+
+
+def test_a_missing_video_is_named_until_it_is_relinked(media, store, lelantus, tmp_path):
+    video, other = slides(media / "harbour.mp4", [1]), photo(media / "b.png", 2)
+    ingest([media], store)
+    moved = video.rename(tmp_path / "harbour.mp4")
+    for command in (["shots", store], ["ingest", other, "--collection", store]):
+        outcome = lelantus(*command)
+        assert (outcome.code, f"Cannot find {video}." in outcome.err) == (0, True)
+    assert found(store, "harbour") == ["harbour.mp4"]
+    assert "1 relinked" in lelantus("ingest", moved, "--collection", store).out
+    assert lelantus("shots", store).err == ""
+
+
+def test_without_the_models_ingest_says_in_one_line_what_they_would_add(media, store, lelantus, monkeypatch):
+    command = "ingest", photo(media / "a.png", 1), "--collection", store
+    assert "no analyser" in lelantus(*command, "--analysers", "embeding").err
+    assert not store.exists()
+    monkeypatch.setenv("LELANTUS_ANALYSERS", "embedding,objects")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    outcome = lelantus(*command)
+    (advice,) = [line for line in outcome.err.splitlines() if "%" not in line]
+    assert (outcome.code, len(shots_of(store)), "models" in advice) == (0, 1, True)
+    assert lelantus(*command, "--analysers", "embedding").code == 1
 
 
 def test_cancelling_keeps_what_is_done_and_readers_see_it_meanwhile(media, store, monkeypatch):
@@ -209,8 +258,9 @@ def test_a_kill_within_a_commit_leaves_a_collection_that_resumes(media, store):
     picture = photo(media / "c.png", 4)
     assert ingest([picture, media], store).added == [picture, lost]
     with Collection(store) as collection:
-        ranking = Searcher(collection).image(picture)
-        assert (ranking.shot_ids[:1], ranking.scores[0]) == (collection.resolve("c"), 1)
+        rows = collection.rows(collection.resolve("c"))
+        for name, values in describe_shot(0, 0, 0, read_picture(picture)).features.items():
+            assert np.array_equal(collection.features_at(name, collection.snapshot(), rows)[0], values)
 
 
 def test_mistakes_are_refused_before_anything_is_made(media, store):
@@ -229,10 +279,10 @@ def test_an_interlaced_keyframe_shows_one_field(tmp_path):
     woven[::2, :128] = woven[1::2, 128:] = 255
     with av.open(str(tmp_path / "a.mpg"), "w") as container:
         stream = container.add_stream("mpeg2video", 25, options={"flags": "+ildct+ilme"})
-        stream.height, stream.width = woven.shape[:2]
+        stream.codec_context.height, stream.codec_context.width = woven.shape[:2]
         for frame in [*(av.VideoFrame.from_ndarray(woven, "rgb24") for _ in range(5)), None]:
             container.mux(stream.encode(frame))
-    (shot,) = read_video(tmp_path / "a.mpg", 20, 1, lambda fraction: None).shots
+    (shot,) = shots_in(tmp_path / "a.mpg")
     (tmp_path / "key.jpg").write_bytes(shot.jpeg)
     picture = read_picture(tmp_path / "key.jpg")
     assert picture[:, :120].min() > 220
@@ -242,7 +292,7 @@ def test_an_interlaced_keyframe_shows_one_field(tmp_path):
 def test_joined_transport_streams_run_on_one_clock(tmp_path):
     parts = [write_video(tmp_path / f"{seed}.ts", [scene(seed)] * 50).read_bytes() for seed in (1, 2)]
     (tmp_path / "joined.ts").write_bytes(b"".join(parts))
-    shots = read_video(tmp_path / "joined.ts", 20, 1, lambda fraction: None).shots
+    shots = shots_in(tmp_path / "joined.ts")
     assert [(shot.start_s, shot.end_s) for shot in shots] == [(0, 2), (2, 4)]
 
 

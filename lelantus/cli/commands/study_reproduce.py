@@ -5,6 +5,7 @@ import typer
 
 from lelantus.cli.app import study_app
 from lelantus.cli.commands.analyse import KindOption, open_for_command, print_frame, records
+from lelantus.cli.commands.ingest import Scheduler
 from lelantus.cli.output import AsJson, print_json, progress_bar, say
 
 HEADLINES = ["accuracy", "precision", "recall", "false_detection_rate", "f1"]
@@ -18,6 +19,7 @@ def reproduce(
         int, typer.Option(min=0, max=2**31 - 1, metavar="N", help="The same seed gives the same tables.")
     ] = 0,
     kind: KindOption = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Run the gaze paper's three cases with K-means, the plain forest, the gaze forest and our default.
@@ -29,7 +31,7 @@ def reproduce(
     from lelantus.results.reproduce import reproduce_protocol
 
     with open_for_command(study, kind) as results, progress_bar() as progress:
-        done = reproduce_protocol(results, out, seed, progress)
+        done = reproduce_protocol(results, out, seed, progress, scheduler=scheduler)
     if as_json:
         tables = {name: records(table) for name, table in done.tables.items() if name != "splits"}
         files = [str(file) for file in done.files]

@@ -56,7 +56,8 @@ def write_video(path: Path, takes: list[Take], embed_subtitles: bool) -> None:
         # One thread, because x264's output depends on how many it has.
         options = {"preset": "ultrafast", "crf": "22", "threads": "1", "g": str(5 * FRAMES_PER_S)}
         stream = container.add_stream("libx264", rate=FRAMES_PER_S, options=options)
-        stream.width, stream.height, stream.pix_fmt = FRAME_WIDTH, FRAME_HEIGHT, "yuv420p"
+        context = stream.codec_context
+        context.width, context.height, context.pix_fmt = FRAME_WIDTH, FRAME_HEIGHT, "yuv420p"
         if embed_subtitles:
             _embed(container, subtitles)
         else:
