@@ -15,6 +15,8 @@ from analysis.concepts.splits import folds
 from analysis.errors import AnalysisError
 
 MIN_SLOPE = 0.5
+MIXTURE_TRUST, MIXTURE_SHIFT = 0.5, 1.0
+"""Real negatives have a longer tail than a Gaussian, so the mixture's own log-odds are too bold."""
 FEW_EXAMPLES_PENALTY = 0.1
 MIN_POSITIVES = 3
 POSITIVES_TO_CHOOSE = 10
@@ -129,4 +131,4 @@ def _mixture(scores: np.ndarray, labels: np.ndarray, presumed: np.ndarray) -> tu
         slope = max((upper - lower) / max(variance, 0.02), MIN_SLOPE)
         intercept = logit(share) - slope * (upper + lower) / 2
         chance = unknown * expit(slope * rest + intercept)
-    return slope, intercept
+    return MIXTURE_TRUST * slope, MIXTURE_TRUST * (intercept - MIXTURE_SHIFT)
