@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import filterfalse, islice
 from operator import itemgetter
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from tracker.errors import TrackerError
 
 MAX_TEXT_BYTES = 1024**3
 MAX_TITLE_LINES = 100
+MIN_TELLING_BYTES = 3
 SEPARATORS = ",;\t|"
 MISSING = frozenset(["", "nan", "na", "n/a", "#n/a", "null", "none", ".", "-"])
 
@@ -34,6 +35,12 @@ class Header:
     """The headings, with the proper name for each column that was asked for."""
 
 
+def _telling_part(data: bytes) -> bytes:
+    """Among many lines of English, one of Russian or Polish would be taken for Western accents."""
+    lines = b"" if b"\0" in data else b"".join(filterfalse(bytes.isascii, io.BytesIO(data)))
+    return lines if len(lines.translate(None, bytes(range(128)))) >= MIN_TELLING_BYTES else data
+
+
 class TextFile:
     """A file that is read and recognised once, however often it is searched."""
 
@@ -42,7 +49,7 @@ class TextFile:
             raise TrackerError(f"{path} is larger than the limit of {max_bytes // 1024**2} MB. Split it.")
         self.path, self._data = path, path.read_bytes()
         encoding = chardet.detect(
-            self._data,
+            _telling_part(self._data),
             encoding_era=chardet.EncodingEra.MODERN_WEB,
             max_bytes=len(self._data) + 1,
             prefer_superset=True,

@@ -136,7 +136,7 @@ DERIVED: dict[str, Columns] = {
         type=", ".join(get_args(QueryType)),
         query="The text typed, or the name of a best-of set",
         shot="The example shot, for the types that have one",
-        evidence="JSON: all that was looked for, such as words, images, faces and feedback. Missing for a listing",
+        evidence="JSON: all that was looked for, such as words, images and feedback. Missing if not ranked",
         filters="The filters that narrowed it, with semicolons",
         group_by="video or story, if the results were grouped",
     )

@@ -113,7 +113,7 @@ def _queries(recording_id: str, events: Sequence[Event], trials: Sequence[Trial]
 def _asked(query: Query) -> tuple[str | None, str | None, str | None, bool]:
     evidence, refinement = query.evidence, query.refinement
     if evidence is None:
-        return None, None, None, False
+        return None, None, None, refinement.hide_seen and query.type == "browse"
     logged = json.dumps(logged_evidence(evidence), ensure_ascii=False)
     return logged, "; ".join(refinement.filters) or None, refinement.group_by, refinement.hide_seen
 

@@ -3,6 +3,7 @@
 import base64
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from lelantus.collection import Collection
@@ -229,7 +230,8 @@ class SearchSession:
 
     def saved_basket(self) -> list[str]:
         """The submissions that are safe on disk, and so shown as done: newest first, and maybes last."""
-        saved = [shot for shot, number in reversed(self.basket.items()) if number <= self.log.confirmed]
+        confirmed = self.log.confirmed
+        saved = [shot for shot, number in reversed(self.basket.items()) if number <= confirmed]
         return sorted(saved, key=self.maybes.__contains__)
 
     def ranked_basket(self) -> list[str]:
@@ -300,6 +302,16 @@ class SearchSession:
             self._stop_clock()
             self.end_reason = reason
             self.log.event("trial_end", reason=reason)
+            self._changed()
+
+    @contextmanager
+    def at_once(self) -> Iterator[None]:
+        """Observers hear only once of what changes within."""
+        observers, self.observers = self.observers, []
+        try:
+            yield
+        finally:
+            self.observers = observers
             self._changed()
 
     def _turn_to(self, view: View) -> None:

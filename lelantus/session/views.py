@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
 
 from lelantus.collection import Collection
 from lelantus.search import Request, Searcher
@@ -51,12 +54,31 @@ def run_query(query: Query, before: View | None, collection: Collection, searche
         return View(query, ranking.shot_ids, ranking.note, ranking.moments_s, ranking.groups, ranking.why)
     if query.shot is None:
         note = "This collection is empty. Add videos or images to it."
-        return View(query, collection.shot_ids(), "" if len(collection) else note)
+        shots = _AllBut(collection, query.hidden) if query.hidden else collection.shot_ids()
+        return View(query, shots, "" if shots else ALL_SEEN if query.hidden else note)
     if query.type == "video":
         shot_ids = list(collection.video_shot_ids(query.shot))
     else:
         shot_ids = list(collection.neighbour_ids(query.shot, NEIGHBOUR_RADIUS))
     return View(query, shot_ids, current=shot_ids.index(query.shot))
+
+
+class _AllBut(Sequence[str]):
+    """The collection less some shots, without ever listing it."""
+
+    def __init__(self, collection: Collection, hidden: frozenset[str]) -> None:
+        self._collection = collection
+        rows = np.sort(collection.rows(hidden))
+        self._kept_before = rows - np.arange(len(rows))
+        self._places = range(len(collection) - len(rows))
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, index: Any) -> Any:
+        places = np.array(self._places[index], np.int64, ndmin=1)
+        shots = self._collection.ids_at(places + np.searchsorted(self._kept_before, places, "right"))
+        return shots if isinstance(index, slice) else shots[0]
 
 
 def _request(query: Query) -> Request | None:

@@ -8,7 +8,7 @@ from lelantus.search import Searcher, SearchSettings
 from lelantus.search.concepts import names
 from lelantus.session.task import Features
 
-FIX = "Run lelantus understand on it, or turn that off."
+FIX = "Run lelantus understand on it (and amend a study that is under way), or turn that off."
 
 
 def ready_searchers(collection: Collection, offered: Iterable[Features]) -> dict[SearchSettings, Searcher]:

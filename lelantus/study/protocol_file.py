@@ -80,7 +80,7 @@ def _parse(file: Path) -> tomlkit.TOMLDocument:
 
 
 def _keep_departures(values: dict[str, Any], protocol: Protocol, before: dict[str, Any]) -> None:
-    """A switch is written if it differs from the preset, or was there. With all, a new preset would do nothing."""
+    """Only switches that differ from the preset, or were there: with all, a new preset would do nothing."""
     try:
         written = {each["name"]: set(each.get("features", ())) for each in before.get("conditions", ())}
     except (KeyError, TypeError):

@@ -1,18 +1,21 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PySide6.QtWidgets import QApplication
 
 from benchmarks._participant import press
+from lelantus.collection.writer import Writer
 from lelantus.study.run import Request
 from lelantus.ui.run import start_run
 from lelantus.ui.screens import measure_screen
 from tests.run.lab import data_of, text_of, wait_until
-from tests.study.making import take_part
+from tests.study.making import changed, take_part
 
 
 @pytest.fixture
@@ -155,3 +158,23 @@ def test_with_two_screens(tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_missing_model_stops_the_run_and_a_missing_analysis_is_told(lab, set_up, tmp_path):
+    lab.collection = shutil.copytree(lab.collection, tmp_path / "embedded")
+    with Writer(lab.collection) as writer:
+        # No hub could hold a model of this name, so none is asked.
+        writer.append_features("embedding", str(tmp_path / "no" / "model"), np.eye(4, 768, dtype=np.float16))
+    lab.design()
+    dialog = set_up()
+    press(dialog, "Start")
+    wait_until(lambda: "a model that this machine lacks" in text_of(dialog))
+    assert "lelantus models fetch" in text_of(dialog) and not lab.window and not lab.study.recordings()
+
+    conditions = [{"name": "paper", "features": {"preset": "lelantus", "face_search": True}}]
+    lab.study.save(changed(lab.study.protocol, conditions=conditions))
+    press(dialog, "Try again")
+    wait_until(lambda: "not been analysed for faces" in text_of(dialog))
+    press(dialog, "Start anyway")
+    wait_until(lambda: lab.window)
+    assert [settings.embeddings for settings in lab.run.sitting.searchers] == [False]

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from lelantus.collection import Collection
-from lelantus.search import Searcher
+from lelantus.search import Request, Searcher
+from lelantus.session.queries import Refinement
 from lelantus.session.recording import Header, Recording, RecordingWriter
 from lelantus.session.search_session import SearchSession
 from lelantus.session.simulation.eye import SimulatedEye
@@ -33,7 +34,7 @@ def saved_trial(session, writer):
     return trial
 
 
-def test_only_text_starts_a_subsession_and_going_back_resumes_the_original(session, writer):
+def test_text_starts_a_subsession_and_going_back_resumes_the_original(session, writer):
     session.search("text", "horse")
     first = session.view.query
     session.search("similar", shot=session.view.shot_ids[0])
@@ -74,4 +75,38 @@ def test_a_trial_that_was_cut_short_continues_with_its_time_and_basket(session, 
 
     resumed = SearchSession(session.collection, Searcher(session.collection), TASK, session.log, earlier)
     assert (resumed.time_left_ms, list(resumed.basket)) == (40_000, [first, second])
-    assert resumed.view.query.number not in earlier.queries
+    assert resumed.ask("text", "horse").number not in earlier.queries
+
+
+def test_resuming_returns_to_the_results_with_their_history_filters_and_maybes(session, writer):
+    jpeg = session.collection.keyframe_jpeg(session.view.shot_ids[5])
+    session.search("text", "horse")
+    horses = session.view.shot_ids
+    session.submit(horses[0], maybe=True)
+    session.submit(horses[1], maybe=True)
+    session.submit(horses[2])
+    session.submit(horses[1])
+    session.search("text", "map")
+    session.go(-1)
+    session.search("image", evidence=Request(images=(jpeg,)))
+    session.show(session.run(session.refine(Refinement(("not moving-camera",), group_by="video"))))
+    left = session.view
+    session.search("rapid")
+    earlier = saved_trial(session, writer)
+
+    resumed = SearchSession(session.collection, session.searcher, TASK, session.log, earlier)
+    assert resumed.ranked_basket() == [horses[1], horses[2], horses[0]]
+    assert (resumed.view.query, resumed.view.shot_ids) == (left.query, left.shot_ids)
+    assert resumed.run(resumed.refine(resumed.refinement)).shot_ids == left.shot_ids
+    resumed.go(-2)
+    assert (resumed.view.shot_ids, resumed.subsession_text) == (horses, "horse")
+
+
+def test_rapid_browsing_keeps_the_order_on_view_and_goes_deeper(session):
+    shot = session.view.shot_ids[0]
+    session.search("similar", shot=shot, evidence=Request(shots=(shot,), limit=10))
+    session.promote(5, session.view.shot_ids[-1:])
+    shown = list(session.view.shot_ids)
+    session.search("rapid")
+    assert session.view.shot_ids[:10] == shown
+    assert sorted(session.view.shot_ids) == sorted(session.collection.shot_ids())

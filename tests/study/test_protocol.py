@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lelantus.errors import UserError
+from lelantus.session.task import GROUPS, Features
 from lelantus.study import Study
 from tests.study.making import changed, make_pictures, make_study
 
@@ -26,7 +27,8 @@ def edit(study, old, new):
         ('name = "tobii"', "", "tracker: name the tracker"),
         ("points = 9", "points = 7", "calibration.points: this should be 5, 9 or 13"),
         ("time_per_topic_s = 300", "time_per_topic_s = nan", "time_per_topic_s"),
-        ("show_gaze = false", 'show_gaze = false\nqrels = "x"', "belongs under another heading"),
+        ('"standard"\n\n[cond', '"standard"\nqrels = "x"\n[cond', "belongs under another heading"),
+        ('preset = "standard"', 'preset = "all"', "features.preset: this should be 'standard', 'lelantus'"),
         ("format = 1", "format = 2\nnovelty = 1", "Upgrade Lelantus"),
         ('"Trial run"', "Trial run", "line 5"),
         ("format = 1", r'qrels = "D:\trec\boats.txt"', "qrels: a backslash in this path"),
@@ -43,12 +45,43 @@ def test_a_mistake_gives_one_line_that_names_it(study, old, new, told):
     assert "\n" not in str(error.value)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_another_encoding_is_refused_and_never_misread(study, encoding):
-    text = study.file.read_text(encoding="utf-8").replace("Find dogs", "Find a café")
-    study.file.write_text(text, encoding=encoding)
-    with pytest.raises(UserError, match="Save it as UTF-8"):
-        Study(study.path)
+@pytest.mark.parametrize(
+    ("encoding", "topic"),
+    [
+        ("utf-16", "Find a café"),
+        ("utf-8-sig", "Find a café"),
+        ("cp1252", "Find a café"),
+        ("cp1252", "Finde Aufnahmen von Straßen, Brücken und Häusern"),
+        ("cp1251", "Найдите кадры с лошадьми и всадниками"),
+        ("gbk", "查找有人骑马或者在河边钓鱼的镜头"),
+    ],
+)
+def test_another_encoding_gives_the_same_study(study, encoding, topic):
+    edit(study, "Find dogs", topic)
+    wanted = Study(study.path).protocol
+    study.file.write_text(study.file.read_text(encoding="utf-8"), encoding=encoding, newline="\r\n")
+    assert Study(study.path).protocol == wanted
+    study.save(changed(wanted, time_per_topic_s=90))
+    assert topic in study.file.read_text(encoding="utf-8")
+
+
+def test_a_preset_sets_every_switch_that_is_not_given(study):
+    edit(study, 'preset = "standard"', 'preset = "informedia"\nrsvp = false\nvideo = true  # Keep this.')
+    (condition,) = Study(study.path).protocol.conditions
+    features = condition.features
+    assert (features.filters, features.rsvp, features.search_settings.embeddings) == (True, False, False)
+    study.save(changed(study.protocol, time_per_topic_s=90))
+    assert "video = true  # Keep this." in study.file.read_text(encoding="utf-8")
+    edit(study, '"informedia"', '"lelantus"')
+    features = Study(study.path).protocol.conditions[0].features
+    assert not features.filters and not any(value for _, value in features.search_settings)
+
+
+def test_every_switch_has_its_place_in_the_menus_and_the_manual():
+    manual = (Path(__file__).parents[2] / "docs" / "study-file.md").read_text(encoding="utf-8")
+    switches = [name for name, field in Features.model_fields.items() if field.annotation is bool]
+    assert sorted(name for names in GROUPS.values() for name in names) == sorted(switches)
+    assert [name for name in Features.model_fields if f"`{name}`" not in manual] == []
 
 
 def test_a_short_file_from_notepad_is_enough(tmp_path, small_collection):

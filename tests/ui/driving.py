@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
 
 from lelantus.ui.search.cards import button_rects
 from tracker.clock import now_ms
@@ -59,3 +60,17 @@ def click(page, index, action="picture"):
     if action in ("picture", "video", "neighbours"):
         wait_until(lambda: page.session.view is not before)
     settle(page)
+
+
+def choose(window, *titles):
+    """From the menu that is open, and its submenus."""
+    (top,) = [menu for menu in window.findChildren(QMenu) if menu.isVisible()]
+    menu = top
+    for title in titles:
+        (item,) = [each for each in menu.actions() if each.text().startswith(title)]
+        assert item.isEnabled()
+        menu = item.menu()
+    top.close()
+    item.trigger()
+    window.activateWindow()
+    wait_until(window.isActiveWindow)

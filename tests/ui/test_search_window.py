@@ -14,7 +14,7 @@ from lelantus.session.timeline import read_trials
 from lelantus.ui.search import gaze_link
 from lelantus.ui.search import window as window_module
 from lelantus.ui.search.window import SearchWindow
-from tests.ui.driving import click, place_of, press, search, settle, wait, wait_until
+from tests.ui.driving import choose, click, place_of, press, search, settle, wait, wait_until
 from tracker.sources.settings import TrackerSettings
 
 
@@ -243,7 +243,8 @@ def test_the_basket_is_saved_and_media_is_added(open_window, demo_collection, tm
     count = len(window.page.results.shots)
     wait_until(lambda: len(window.page.results.shots) == count + 1)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "basket.csv"), ""))
-    QTest.mouseClick(window.save_button, Qt.LeftButton)
+    window.basket_button.click()
+    choose(window, "Save")
     assert (tmp_path / "basket.csv").read_text().splitlines()[1].startswith(window.page.results.shots[0])
 
 

@@ -1,6 +1,7 @@
 """A condition's switches: a preset, and a tab for each group of them."""
 
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QSizePolicy, QTabWidget
 
 from lelantus.session.task import GROUPS, PRESET_TITLES, Features
 from lelantus.study.draft import Draft
@@ -11,7 +12,7 @@ from lelantus.ui.widgets import column, frame, label, row
 PRESET_NOTES = {
     "standard": "The simple window, with the best ranking that the collection allows.",
     "lelantus": "The simple window, with plain text search and MPEG-7 similarity.",
-    "informedia": "Fusion without embeddings, filters, best-of sets, RSVP and manual browsing.",
+    "informedia": "Filters, best-of sets, RSVP and manual browsing, on fusion without embeddings.",
     "everything": "Every tool, and gaze assistance.",
 }
 FLASHING = "Under 200 ms is a risk in photosensitive epilepsy. Say so when you ask for consent."
@@ -22,6 +23,8 @@ class FeaturesEditor(QTabWidget):
 
     def __init__(self, draft: Draft) -> None:
         super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.currentChanged.connect(self.updateGeometry)
         self._draft = draft
         self._key: Key = ("conditions", 0, "features")
         self._choice, self._note = Choice(), label(look="muted", wrap=True)
@@ -47,6 +50,17 @@ class FeaturesEditor(QTabWidget):
         ranking.text(
             "translation_models", "Translate queries with", 1, "Models' names, one a line.", as_list=True
         )
+
+    def hasHeightForWidth(self) -> bool:
+        """Otherwise every tab would be as tall as the tallest is at its narrowest."""
+        return False
+
+    def sizeHint(self) -> QSize:
+        page = self.currentWidget()
+        return QSize(0, self.tabBar().sizeHint().height() + page.sizeHint().height()) if page else QSize()
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
 
     def show_condition(self, key: Key) -> None:
         self._key, values = key, self._draft.get(key)

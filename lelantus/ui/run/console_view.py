@@ -67,5 +67,6 @@ class ParticipantView(ScreenPicture):
         window = layout.placement.window
         painter.scale(area.width() / window.width, area.height() / window.height)
         basket = self._run.session.saved_basket() if self._run.session else []
-        paint_layout(painter, layout, lambda tile: cache(tile.role).get(tile.shot), basket)
+        maybes = self._run.session.maybes if self._run.session else ()
+        paint_layout(painter, layout, lambda tile: cache(tile.role).get(tile.shot), basket, maybes)
         painter.restore()

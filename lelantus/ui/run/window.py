@@ -154,7 +154,7 @@ class RunWindow(QWidget):
             self.search.set_session(run.session)
             self.link.show_gaze, self._search_layout = run.session.task.features.show_gaze, None
             self._search_focus = None
-        elif layout and any(pane.name == "results" for pane in layout.panes):
+        elif layout and any(pane.name in ("results", "rapid") for pane in layout.panes):
             self._search_layout = layout
         self._show_page()
         self._show_indicator()

@@ -30,13 +30,15 @@ def below(button: QWidget) -> QPoint:
     return button.mapToGlobal(button.rect().bottomLeft())
 
 
-def card_menu(parent: QWidget, session: SearchSession, shot: str, act: Callable[[str, str], object]) -> QMenu:
+def card_menu(
+    parent: QWidget, session: SearchSession, shot: str, is_result: bool, act: Callable[[str, str], object]
+) -> QMenu:
     evidence = session.view.query.evidence
     titles = {
         "maybe": "Sure after all\tM" if shot in session.maybes else "Submit as a maybe\tM",
         "face": "Find this face\tF",
         "add_face": "Add this face to the examples" if evidence and evidence.faces else "",
-        "why": "Why is it here?\tW" if shot in session.view.shot_ids else "",
+        "why": "Why is it here?\tW" if is_result else "",
     }
     menu, offered = new_menu(parent), card_actions(session.task.features)
     for action, title in titles.items():

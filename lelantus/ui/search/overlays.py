@@ -98,12 +98,13 @@ class Overlays(QObject):
         if not self.session:
             return
         self.close()
+        is_current = shot in self._results.shots[self._results.current : self._results.current + 1]
         if action == "more":
-            menu = card_menu(self._page, self.session, shot, self._actions.on_result)
+            menu = card_menu(self._page, self.session, shot, is_current, self._actions.on_result)
             by_key = self._results.hasFocus() and not self._results.underMouse()
             if not menu.isEmpty():
                 menu.popup(self._results.below_current() if by_key else QCursor.pos())
-        elif shot in self.session.view.shot_ids:
-            self.why.explain(self.session.view, shot)
+        elif is_current:
+            self.why.explain(self.session.view, self._results.current)
             self._place_why()
             self._actions.log("explain", shot=shot, query=self.session.view.query.number)

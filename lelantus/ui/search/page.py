@@ -86,7 +86,7 @@ class SearchPage(QWidget):
         (self.search_box if session.task.features.text_search else self.results).setFocus()
 
     def set_features(self, features: Features) -> None:
-        """The results on view follow: they are ranked anew, and lose any narrowing that is no longer offered."""
+        """The results on view are ranked anew, and lose any narrowing that is no longer offered."""
         if not (session := self.session):
             return
         before, narrowed = session.task.features, session.refinement
@@ -369,7 +369,7 @@ class SearchPage(QWidget):
             self.results.setFocus()
 
     def _focus_results(self) -> None:
-        if self.overlays.filters.isHidden():
+        if self.overlays.filters.isHidden() and not self.results.isHidden():
             self.results.setFocus()
 
     def _paste(self) -> None:

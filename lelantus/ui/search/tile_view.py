@@ -82,6 +82,7 @@ class TileView(QWidget):
         self._query, self._role = 0, name
         self._make_grid: Callable[[Rect, int], Grid] = sidebar_grid
         self.grid = sidebar_grid(self._region(), 0)
+        self._arrived: dict[str, Thumbnail | None] = {}
         self._pointer: QPointF | None = None
         self._pressed: tuple[int, str] | None = None
         self.scrollbar = QScrollBar(self)
@@ -91,7 +92,7 @@ class TileView(QWidget):
         if self.thumbnails:
             self.thumbnails.deleteLater()
         self.thumbnails = Thumbnails(loader, self)
-        self.thumbnails.arrived.connect(self.update)
+        self.thumbnails.arrived.connect(self._show_arrivals)
 
     def set_shots(
         self, shots: Sequence[str], role: str, query: int = 0, scroll_px: int = 0, current: int = 0
@@ -227,6 +228,16 @@ class TileView(QWidget):
             return True
         return super().event(event)
 
+    def _show_arrivals(self) -> None:
+        """Only their cards are painted again, which leaves the time to the pictures still loading."""
+        scroll_px, before = self.scrollbar.value(), self._arrived
+        visible = self.grid.visible(scroll_px)
+        shots = self.shots[visible.start : visible.stop]
+        self._arrived = {shot: self.thumbnails.get(shot) for shot in shots} if self.thumbnails else {}
+        for index, shot in zip(visible, shots, strict=True):
+            if self._arrived.get(shot) is not before.get(shot):
+                self.update(*map(int, self.grid.card(index).moved(0, -scroll_px)))
+
     def _trigger(self, index: int, action: str) -> None:
         self.current = index
         self.current_changed.emit(index)
@@ -238,7 +249,7 @@ class TileView(QWidget):
         hovered_index, hovered_button = self._hovered() or (None, None)
         visible = self.grid.visible(pane.scroll_px)
         for index, shot in zip(visible, self.shots[visible.start : visible.stop], strict=True):
-            if self.grid.card(index).overlap(damaged):
+            if self.grid.card(index).overlap(damaged._replace(width=damaged.width + self.grid.gap_px)):
                 hovered, group = index == hovered_index, self.groups.get(shot)
                 focused = index == self.current and self.hasFocus()
                 state = CardState(

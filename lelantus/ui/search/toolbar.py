@@ -11,7 +11,7 @@ from lelantus.ui.widgets import Button, ElidedLabel, label, row
 
 TILE_STEP_PX = 40
 EXAMPLE_PX = QSize(72, 42)
-ROOM_FOR_SLIDER_PX = 700
+ROOM_FOR_SLIDER_PX, ROOM_FOR_COUNT_PX = 760, 600
 
 
 class Toolbar(QFrame):
@@ -70,3 +70,4 @@ class Toolbar(QFrame):
     def _fit_slider(self) -> None:
         """In a narrow window the heading needs the room, and the keys still change the size."""
         self.tile_size.setVisible(self._resizable and self.width() >= ROOM_FOR_SLIDER_PX)
+        self.count.setVisible(self.width() >= ROOM_FOR_COUNT_PX)

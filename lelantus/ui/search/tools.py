@@ -74,8 +74,9 @@ class ToolsBar(QFrame):
         self.grouping.setChecked(refinement.group_by is not None)
         self.rapid.setEnabled(bool(view.shot_ids))
         self._show_chips(refinement.filters)
-        # A video's own shots are never filtered, so the chips must not look as if they held.
-        self._chip_area.setEnabled(view.query.type not in ("video", "neighbours"))
+        # A video's own shots are never narrowed, so these must not look as if they held.
+        for part in (self._chip_area, self.hide_seen, self.grouping):
+            part.setEnabled(view.query.type not in ("video", "neighbours"))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         for button in self._others:

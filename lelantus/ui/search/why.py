@@ -28,13 +28,14 @@ class WhyPanel(Panel):
     def text(self) -> str:
         return "\n".join([super().text, *(f"{name}  {value:+.2f}" for name, value in self.bars.parts)])
 
-    def explain(self, view: View, shot: str) -> None:
+    def explain(self, view: View, place: int) -> None:
+        shot = view.shot_ids[place]
         parts = view.why(shot) if view.why else []
         if len(parts) > MAX_PARTS:
             small = sorted(parts, key=lambda part: abs(part[1]))[: len(parts) - MAX_PARTS + 1]
             rest = ("Everything else", sum(value for _, value in small))
             parts = [*(part for part in parts if part not in small), rest]
-        self.title.setText(f"Why it is number {view.shot_ids.index(shot) + 1:,}")
+        self.title.setText(f"Why it is number {place + 1:,}")
         self._note.setText(RANKED if parts else LISTED if view.request is None else UNKNOWN)
         self.bars.parts = parts
         self.bars.setFixedHeight(len(parts) * LINE_PX)
