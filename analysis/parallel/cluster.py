@@ -6,13 +6,14 @@ So a job runs just as it does on one machine, and one that crashes takes no Dask
 import asyncio
 import queue
 import secrets
+import sys
 import threading
 import time
 import warnings
 from collections.abc import Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,6 @@ from analysis.errors import AnalysisError
 from analysis.parallel.local import LocalPool
 from analysis.parallel.pool import TICK_S, Event, Pool
 
-DISTRIBUTION = "lelantus"
 CONNECT_WAIT_S = 10
 WORKER_WAIT_S = 30
 TRANSFER_WAIT_S = 300
@@ -114,17 +114,14 @@ class ClusterPool(Pool):
         return threads
 
     def _require_same_version(self) -> None:
-        ours = version(DISTRIBUTION)
-        found: dict[str, Any] = self._client.run(version, DISTRIBUTION, on_error="return")
+        found: dict[str, Any] = self._client.run(_edition, on_error="return")
         try:
-            found[self._address] = self._client.run_on_scheduler(version, DISTRIBUTION)
-        except ModuleNotFoundError as error:
+            found[self._address] = self._client.run_on_scheduler(_edition)
+        except ImportError as error:
             found[self._address] = error
         for machine, theirs in sorted(found.items()):
-            if theirs != ours and not isinstance(theirs, OSError):  # Such a worker has just gone.
-                raise AnalysisError(
-                    f"Dask at {machine} lacks Lelantus {ours}. Install it there, and restart Dask."
-                )
+            if theirs != _edition() and not isinstance(theirs, OSError):  # Such a worker has just gone.
+                raise AnalysisError(f"Dask at {machine} lacks {_edition()}. Install that, and restart Dask.")
 
 
 # The rest runs in the Dask workers.
@@ -168,6 +165,14 @@ def _retire(pool: LocalPool) -> None:
     with suppress(ValueError):  # It is at work again.
         _idle.remove(pool)
         pool.close()
+
+
+def _edition() -> str:
+    try:
+        ours = version("lelantus")
+    except PackageNotFoundError:
+        ours = "from source"
+    return f"Lelantus {ours} on Python {sys.version_info.major}.{sys.version_info.minor}"
 
 
 def _first_unseen(files: list[tuple[str, int]]) -> str | None:

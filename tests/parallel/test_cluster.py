@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from types import ModuleType
 
 import pandas as pd
 import psutil
@@ -167,9 +168,13 @@ def test_workers_must_have_the_files_and_the_program(staffed, tmp_path, monkeypa
         for files in ({tmp_path / "unmounted.mp4": 5}, {picture: 5}):
             with pytest.raises(AnalysisError, match="cannot see .* same path"):
                 pool.require_files(files)
-    monkeypatch.setattr("analysis.parallel.cluster.version", lambda name: str(os.getpid()))
-    with pytest.raises(AnalysisError, match="lacks Lelantus"):
-        open_pool(1, staffed())
+    only_here = ModuleType("only_here")
+    exec("def edition(): return 'Lelantus'", only_here.__dict__)
+    monkeypatch.setitem(sys.modules, "only_here", only_here)
+    for edition in (only_here.edition, lambda: f"Lelantus {os.getpid()}"):
+        monkeypatch.setattr("analysis.parallel.cluster._edition", edition)
+        with pytest.raises(AnalysisError, match="lacks Lelantus"):
+            open_pool(1, staffed())
 
 
 def test_a_missing_cluster_is_one_line(lelantus, tmp_path, monkeypatch):
