@@ -89,14 +89,13 @@ def run(arguments: list[str]) -> dict[str, object]:
             if options.data == "coco":
                 figures |= _with_every_analyser(photos) | _with_captions(photos, Path(scratch) / "captioned")
     for name, figure in figures.items():
-        print(f"{name:45} {figure}")
+        print(f"{name:55} {figure}")
     return dict(figures)
 
 
 def _from_one_embedding(photos: Photos) -> dict[str, float]:
-    snapshot, everything = photos.collection.snapshot(), len(photos.ids)
-    kept = {name: pin for name, pin in snapshot.features.items() if name in ("embedding", *TYPICAL_L1)}
-    with Collection(photos.collection.path, snapshot.model_copy(update={"features": kept})) as collection:
+    everything = len(photos.ids)
+    with _embedding_only(photos.collection) as collection:
         searcher = Searcher(collection)
         searcher.warm_up()
         start_s = time.perf_counter()
@@ -160,6 +159,17 @@ def _with_captions(photos: Photos, copy: Path) -> dict[str, float]:
         JudgedTopic(label, Request(text=label), shots & unseen, unseen)
         for label, shots in photos.relevant.items()
     ]
-    with Collection(copy) as collection:
-        precisions = held_out(gather(Searcher(collection), topics), {name: {} for name in DEFAULT_WEIGHTS})
-    return {f"captioned, {name}": round(precision, 3) for name, precision in precisions.items()}
+    figures = {}
+    with Collection(copy) as whole, _embedding_only(whole) as lean:
+        for name, collection in (("captions, every analyser", whole), ("captions, one embedding", lean)):
+            precisions = held_out(
+                gather(Searcher(collection), topics), {each: {} for each in DEFAULT_WEIGHTS}
+            )
+            figures |= {f"{name}: {ranker}": round(value, 3) for ranker, value in precisions.items()}
+    return figures
+
+
+def _embedding_only(collection: Collection) -> Collection:
+    snapshot = collection.snapshot()
+    kept = {name: pin for name, pin in snapshot.features.items() if name in ("embedding", *TYPICAL_L1)}
+    return Collection(collection.path, snapshot.model_copy(update={"features": kept}))

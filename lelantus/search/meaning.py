@@ -119,7 +119,7 @@ def of_faces(scope: Scope, faces: np.ndarray) -> Evidence:
         has_face[: scope.reach("faces")] = scope.collection.features("faces", scope.snapshot)[:, 0] != 0
         wanted = has_face if allowed is None else has_face & allowed
         return nearest(
-            scope.collection, scope.snapshot, queries, count // len(queries) + 1, wanted, "face_embedding"
+            scope.collection, scope.snapshot, queries.mean(axis=0), count, wanted, "face_embedding"
         )
 
     return Evidence("same face", "Face like the example's", scope.over("face_embedding", likeness), find)

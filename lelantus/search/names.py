@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from lelantus.collection.nouns import nouns
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -17,16 +19,16 @@ TITLES = word_set("""
 _GIVEN_NAMES = word_set("""
     aaron abdul abdullah adam ahmad ahmed alan albert alex alexander alexei ali alice amanda amy ana andrea
     andrew angela ann anna anne anthony antonio ariel arnold arthur barack barbara ben benjamin bernard
-    boris brian bruce carl carlos catherine charles charlie chris christine christopher claire colin condoleezza daniel
-    david dennis diana diego dmitri donald douglas edward elena elizabeth ellen emily emma emmanuel eric
-    fatima fernando francis francois fred gary george gerhard gordon hans harold hassan helen henry hillary
-    hugo ian ibrahim igor isabel ivan jacques james jane jason jeff jennifer jessica jim jimmy joan joe john
-    jonathan jorge jose joseph juan julia julie karen karl kate keith kenneth kevin larry laura linda lisa
-    louis lucy luis mahmoud margaret maria marie mario martin mary matthew michael michelle miguel mikhail
-    mohamed mohammed muhammad nancy neil nelson nicholas nicolas olga oliver omar osama pablo patricia
-    patrick paul pedro peter philip pierre rachel rebecca richard robert roger ronald ryan saddam sam samuel
-    sara sarah scott sergei simon sophie stephen steve steven susan thomas tim tom tony victor vladimir
-    walter william yasser
+    boris brian bruce carl carlos catherine charles charlie chris christine christopher claire colin
+    condoleezza daniel david dennis diana diego dmitri donald douglas edward elena elizabeth ellen emily
+    emma emmanuel eric fatima fernando francis francois fred gary george gerhard gordon hans harold hassan
+    helen henry hillary hugo ian ibrahim igor isabel ivan jacques james jane jason jeff jennifer jessica jim
+    jimmy joan joe john jonathan jorge jose joseph juan julia julie karen karl kate keith kenneth kevin
+    larry laura linda lisa louis lucy luis mahmoud margaret maria marie mario martin mary matthew michael
+    michelle miguel mikhail mohamed mohammed muhammad nancy neil nelson nicholas nicolas olga oliver omar
+    osama pablo patricia patrick paul pedro peter philip pierre rachel rebecca richard robert roger ronald
+    ryan saddam sam samuel sara sarah scott sergei simon sophie stephen steve steven susan thomas tim tom
+    tony victor vladimir walter william yasser
 """)
 _OF_THINGS = word_set("""
     academy administration africa agency air airlines airport america american arabia army association
@@ -41,11 +43,11 @@ _OF_THINGS = word_set("""
 """)
 _NOT_NAMES = word_set("""
     a about after all also an and another any are as at be because before both but by can could dear did do
-    does during each every find for former from good had has have he hello her here hey hi his how i if in
-    into is it its just last let like many me meanwhile more most my near next no not now of oh ok okay on
-    one only or our out over please prime said says she shots so some speaking talking tell than thank
-    thanks that the their them then there these they this those three to today tomorrow tonight two up us
-    very vice was we well were what when where which while who why will with would yes yesterday you your
+    does during each every find for former general from good had has have he hello her here hey hi his how i
+    if in into is it its just last let like many me meanwhile more most my near next no not now of oh ok
+    okay on one only or our out over please prime said says she shots so some speaking talking tell than
+    thank thanks that the their them then there these they this those three to today tomorrow tonight two up
+    us very vice was we well were what when where which while who why will with would yes yesterday you your
     monday tuesday wednesday thursday friday saturday sunday big black blue brown green grey gray large
     little long old orange pink red small white yellow young
 """)
@@ -66,16 +68,20 @@ def people_in(text: str) -> list[tuple[str, bool]]:
         given = next((index for index, word in enumerate(folded[:-1]) if word in _GIVEN_NAMES), None)
         name, sure = run[given or 0 :], titled or given is not None
         words = [word.lower() for word in name if word.lower() not in _PARTICLES]
-        if _OF_THINGS.isdisjoint(words) and (1 if sure else 2) <= len(words) <= MAX_NAME_WORDS:
+        if not (1 if sure else 2) <= len(words) <= MAX_NAME_WORDS or not _OF_THINGS.isdisjoint(words):
+            continue
+        # Capitals alone do not make a Fire Truck a person.
+        if sure or {words[-1], words[-1].removesuffix("s")}.isdisjoint(nouns()):
             people.append((" ".join(name), sure))
     return people
 
 
 def names_a_thing(text: str) -> bool:
-    """A capital at the very start is no sign of a name, unless more follow."""
+    """A capital at the start of a sentence is no sign of a name, unless more follow."""
     if text.islower() or text.isupper():
         return False
-    return any(len(run) > 1 or not text.lstrip().startswith(run[0]) for run, _ in _runs(text))
+    sentences = re.split(r"[.!?]\s+", text.strip())
+    return any(len(run) > 1 or not each.startswith(run[0]) for each in sentences for run, _ in _runs(each))
 
 
 def _runs(text: str) -> Iterator[tuple[list[str], bool]]:

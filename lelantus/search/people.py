@@ -9,6 +9,8 @@ from lelantus.search.names import people_in
 
 SAMPLE_RUNS = 200
 RUN_SHOTS = 40
+UNSURE_SHARE = 0.5
+"""What a mention counts if only capitals mark the name, which may then be a place's."""
 
 
 def most_named(collection: Collection, snapshot: Snapshot) -> list[str]:
@@ -18,15 +20,19 @@ def most_named(collection: Collection, snapshot: Snapshot) -> list[str]:
     shots: Counter[str] = Counter()
     sure = set()
     for texts in collection.texts(rows, snapshot):
-        named = [found for (kind, _), text in texts.items() if kind != "name" for found in people_in(text)]
-        shots.update({name.title() if name.isupper() else name for name, _ in named})
-        sure |= {name.title() if name.isupper() else name for name, certain in named if certain}
+        named = [
+            (name.title() if name.isupper() else name, certain)
+            for (kind, _), text in texts.items()
+            if kind != "name"
+            for name, certain in people_in(text)
+        ]
+        shots.update(sorted({name for name, _ in named}))
+        sure |= {name for name, certain in named if certain}
 
     # "Mr Blair" counts for Tony Blair.
     full_names = {name.split()[-1]: name for name, _ in reversed(shots.most_common()) if " " in name}
     for name in [name for name in shots if name in full_names]:
         shots[full_names[name]] += shots.pop(name)
         sure.add(full_names[name])
-    return sorted(
-        (name for name in shots if name in sure or shots[name] > 1), key=lambda name: (-shots[name], name)
-    )
+    worth = {name: count if name in sure else count * UNSURE_SHARE for name, count in shots.items()}
+    return sorted((name for name in worth if worth[name] >= 1), key=lambda name: (-worth[name], name))

@@ -53,9 +53,9 @@ class Searcher:
         self._people: tuple[int, list[str]] | None = None
 
     def search(self, request: Request) -> Ranking:
+        parse(request.text)  # Refuses an overlong query before any work is done on it.
         scope = self._scope()
         if not scope.snapshot.shots:
-            parse(request.text)
             return Ranking(note=EMPTY)
         passing = self._passing(scope, request)
         allowed = self._allowed(scope, request, passing)

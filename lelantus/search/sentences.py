@@ -2,7 +2,6 @@
 
 import re
 
-from lelantus.collection.nouns import nouns
 from lelantus.collection.words import tokens
 from lelantus.errors import UserError
 from lelantus.search.names import TITLES, names_a_thing, people_in, word_set
@@ -53,16 +52,14 @@ _SETTINGS = word_set("""
 
 def description(sentence: str) -> str:
     """A topic's sentence without "Find shots of" and the like. Its quotation marks demand nothing."""
-    stripped = _HEAD.sub(
-        lambda head: f"{head['kind']} " if head["kind"] else "", _QUOTES.sub("", sentence), 1
-    )
+    stripped = _HEAD.sub(lambda head: f"{head['kind']} " if head["kind"] else "", unquoted(sentence), 1)
     return " ".join(_QUANTITY.sub("", stripped).split()).rstrip(".") or sentence
 
 
 def keywords(text: str) -> tuple[str, ...]:
     """The noun phrases, roughly: the runs of words that function words and participles leave."""
     phrases: list[list[str]] = [[]]
-    for word in re.findall(r"[\w'’-]+|[,;:()]", text):
+    for word in re.findall(r"[\w'’-]+|[,;:()]|(?<=\w\w)\.", text):
         folded = "".join(tokens(word))
         acts = bool(phrases[-1]) and word.islower() and len(folded) > 5 and folded.endswith("ing")
         if (
@@ -78,6 +75,7 @@ def keywords(text: str) -> tuple[str, ...]:
 
 def steps(text: str) -> list[str]:
     """The parts of “a horse, then a map”, or just the text. Within quotation marks, "then" is a word."""
+    typed, text = text, " ".join(text.split())
     parts, start = [], 0
     for joint in _THEN.finditer(text):
         if len(_QUOTES.findall(text, 0, joint.start())) % 2 == 0:
@@ -85,7 +83,7 @@ def steps(text: str) -> list[str]:
             start = joint.end()
     parts = [part.strip() for part in (*parts, text[start:])]
     if len(parts) == 1 or not all(telling_words(part) or _QUOTES.search(part) for part in parts):
-        return [text]
+        return [typed]
     if len(parts) > MAX_STEPS:
         raise UserError(f"A sequence can have at most {MAX_STEPS} steps. Leave some out, or quote the words.")
     return [re.sub(r"(?i)^first,?\s+(?=(?:an?|the)\s)", "", parts[0]), *parts[1:]]
@@ -93,7 +91,7 @@ def steps(text: str) -> list[str]:
 
 def query_class(text: str, has_faces: bool = False) -> str:
     """One of QUERY_CLASSES, by the first rule that fits."""
-    words, people = telling_words(text), _people(text)
+    words, people = telling_words(text), people_in(text)
     if has_faces or any(sure for _, sure in people):
         return "named person"
     if not _SPORTS.isdisjoint(words) and not (len(words) <= MAX_OBJECT_WORDS and words[-1] in _EQUIPMENT):
@@ -109,21 +107,8 @@ def query_class(text: str, has_faces: bool = False) -> str:
 
 def is_a_name(text: str) -> bool:
     """Whether the text is a person's name and no more, but for a title."""
-    named = {word for name, _ in _people(text) for word in tokens(name)}
+    named = {word for name, _ in people_in(text) for word in tokens(name)}
     return bool(named) and set(tokens(text)) - TITLES - {"the", "prime", "vice", "former"} <= named
-
-
-def _people(text: str) -> list[tuple[str, bool]]:
-    """Capitals alone do not make a Fire Truck a person."""
-    return [
-        (name, sure)
-        for name, sure in people_in(text)
-        if sure or not _is_common_noun(name.split()[-1].lower())
-    ]
-
-
-def _is_common_noun(word: str) -> bool:
-    return word in nouns() or word.removesuffix("s") in nouns()
 
 
 def unquoted(text: str) -> str:

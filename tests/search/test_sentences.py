@@ -105,4 +105,4 @@ def test_people_are_told_from_other_capitals(text, expected):
 def test_any_text_can_be_read(parts):
     text = " ".join(parts)
     assert query_class(description(text)) in QUERY_CLASSES
-    assert all(keywords(text)) and all(step in text for step in steps(text))
+    assert all(keywords(text)) and all(set(step) <= {*text, " "} for step in steps(text))
