@@ -5,13 +5,15 @@ import os
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from lelantus.collection import Collection
+from lelantus.collection import Collection, nouns
 from lelantus.collection.analysers import ANALYSERS, analyser, base, status, understand
 from lelantus.collection.ingest import ingest
+from lelantus.collection.models import siglip
 from lelantus.collection.writer import Writer
 from lelantus.progress import Cancelled
 from tests.collection.media import photo, shots_of
@@ -36,6 +38,8 @@ def described(monkeypatch):
 
     monkeypatch.setattr(analyser("embedding"), "packages", ())
     monkeypatch.setattr(analyser("embedding"), "load", lambda model: describe)
+    words = SimpleNamespace(texts=lambda texts: np.ones((len(texts), 1), np.float32))
+    monkeypatch.setattr(siglip, "bulk_encoder", lambda model: words)
     monkeypatch.setattr(base, "COMMIT_EVERY_S", -1)
     return seen
 
@@ -111,6 +115,7 @@ def test_a_collection_keeps_its_model_until_another_is_named(folder, described, 
         monkeypatch.setenv("LELANTUS_EMBEDDING_MODEL", "lab/second")
         assert understand(folder, "embedding").analysed == {"embedding": PHOTOS}
         assert status(collection)[0].model == "lab/second"
+        assert not nouns.missing_bank(collection, "lab/second")
         assert collection.feature_model("embedding", pinned) == "lab/first"
 
 

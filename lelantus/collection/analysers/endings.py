@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from lelantus.collection.analysers.base import Describe, keyframes, rows_done
-from lelantus.collection.analysers.embedding import Embedding
+from lelantus.collection.analysers.embedding import SiglipAnalyser
 from lelantus.collection.media import video_id_of
 from lelantus.collection.model import Shot
 from lelantus.collection.models import siglip
@@ -20,7 +20,7 @@ BEFORE_END_S = 0.25
 MOVES = ("moving-camera", "pan", "tilt", "zoom")
 
 
-class Endings(Embedding):
+class Endings(SiglipAnalyser):
     name = "endings"
     gain = "Filters can ask what a pan or a zoom ends on."
     feature_sets = ("end_embedding",)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from lelantus.collection.analysers.base import Describe, keyframes
-from lelantus.collection.analysers.embedding import Embedding
+from lelantus.collection.analysers.embedding import SiglipAnalyser
 from lelantus.collection.models import siglip
 from lelantus.collection.reader import Collection
 
@@ -21,7 +21,7 @@ def corners(picture: np.ndarray) -> list[np.ndarray]:
     ]
 
 
-class Regions(Embedding):
+class Regions(SiglipAnalyser):
     name = "regions"
     gain = "Words also find things that fill only a part of the picture."
     feature_sets = ("regions",)

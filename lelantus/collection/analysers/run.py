@@ -51,11 +51,20 @@ class Report:
 
     def problems(self) -> list[str]:
         """A line for each thing that the user should know."""
-        lines = [f"The analyser {name} stopped: {cause}" for name, cause in self.failures.items()]
-        for fix in dict.fromkeys(self.unavailable.values()):
-            names = [name for name, its_fix in self.unavailable.items() if its_fix == fix]
-            lines.append(f"Not run: {', '.join(names)}. {analyser(names[0]).gain} {fix}")
-        return lines
+        return [
+            *(
+                f"Analysing {', '.join(names)} stopped: {cause}"
+                for cause, names in _by_cause(self.failures).items()
+            ),
+            *(
+                f"Not run: {', '.join(names)}. {analyser(names[0]).gain} {fix}"
+                for fix, names in _by_cause(self.unavailable).items()
+            ),
+        ]
+
+
+def _by_cause(causes: dict[str, str]) -> dict[str, list[str]]:
+    return {cause: [name for name in causes if causes[name] == cause] for cause in causes.values()}
 
 
 def analyser(name: str) -> "Analyser":

@@ -74,13 +74,15 @@ class SiglipFaces:
             left, top, crop = _around(picture, candidate, 2.2)
             for spot, peak in self._spots(crop)[:1]:
                 box = spot + np.array([left, top, 0, 0])
-                if peak < SIGLIP_CONFIDENCE**2 or any(_meet(box, face.box) for face in faces):
+                if peak < SIGLIP_CONFIDENCE**2:
                     continue
                 # Dark or plain patches can pass for a face, but the crop as a whole does not.
                 vector = self._encoder.pictures([_around(picture, box, 1.4)[2]])[0]
                 if (confidence := float(np.sqrt(peak * self._likeness(vector)))) >= SIGLIP_CONFIDENCE:
                     faces.append(Face(box, confidence, vector))
-        return faces
+        # Two looks at one face give boxes that overlap, and the surer is kept.
+        kept = cv2.dnn.NMSBoxes([face.box for face in faces], [face.confidence for face in faces], 0, 0)
+        return [faces[index] for index in kept]
 
     def _likeness(self, vectors: np.ndarray) -> np.ndarray:
         logits = self._encoder.logit_scale * vectors @ self._prompts.T
@@ -107,8 +109,3 @@ def _around(picture: np.ndarray, box: np.ndarray, times: float) -> tuple[int, in
     left, top = np.maximum(centre - reach, 0).astype(int)
     right, bottom = np.ceil(centre + reach).astype(int)
     return left, top, picture[top:bottom, left:right]
-
-
-def _meet(box: np.ndarray, other: np.ndarray) -> bool:
-    offset = np.abs(box[:2] + box[2:] / 2 - other[:2] - other[2:] / 2)
-    return bool((offset < np.maximum(box[2:], other[2:]) / 2).all())
