@@ -1,6 +1,7 @@
 """With their subtitles hidden, do spoken phrases find their moments, and is anything invented?
 
 The peer is transformers' own long-form transcription, with the same model and precision.
+The ratio is for the clips with speech.
 """
 
 import argparse
@@ -8,6 +9,7 @@ import json
 import os
 import tempfile
 import time
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -49,36 +51,42 @@ TOLERANCE_S = 2
 def run(arguments: list[str]) -> dict[str, Any]:
     parser = argparse.ArgumentParser()
     parser.add_argument("--model", default=MODEL.default)
-    parser.add_argument("--no-peer", action="store_true")
+    parser.add_argument("--peer-everywhere", action="store_true", help="also where nobody speaks: slow")
     options = parser.parse_args(arguments)
     os.environ[MODEL.setting] = options.model
     folder = data_path("videos")
     truth = {(folder / name).with_suffix(".mp4"): _heard_cues(folder / name) for name in SUBTITLED}
-    from transformers import WhisperForConditionalGeneration  # noqa: F401  Neither side is timed importing it.
-
+    import_module("lelantus.collection.models.whisper")  # Neither side is timed importing the libraries.
     with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "collection")
+        ours_s = _transcribe(list(truth), path)
         generated = [
             video_with_sound(Path(scratch, f"{name}.mkv"), {"und": sound})
             for name, sound in speechless(20).items()
         ]
-        videos, path = (
-            [*truth, *(folder / name for name in SPEECHLESS), *generated],
-            Path(scratch, "collection"),
-        )
-        ingest(videos, path)
-        hide_subtitles(path)
-        start_s = time.perf_counter()
-        if problems := understand(path, ["speech"]).problems():
-            raise SystemExit(problems[0])
-        ours_s = time.perf_counter() - start_s
+        without_speech = [*(folder / name for name in SPEECHLESS), *generated]
+        _transcribe(without_speech, path)
         with Collection(path) as collection:
             figures = _phrase_figures(collection, truth) | _word_figures(_transcripts(path), truth)
-        if not options.no_peer:
-            start_s = time.perf_counter()
-            theirs = _peer(options.model, videos)
-            figures["ratio"] = round(ours_s / (time.perf_counter() - start_s), 3)
-            figures |= {f"peer_{name}": value for name, value in _word_figures(theirs, truth).items()}
+        print(json.dumps(figures), flush=True)
+        start_s = time.perf_counter()
+        theirs = _peer(options.model, list(truth))
+        figures["ratio"] = round(ours_s / (time.perf_counter() - start_s), 3)
+        theirs |= _peer(options.model, without_speech) if options.peer_everywhere else {}
+        peer = _word_figures(theirs, truth)
+        figures |= {
+            f"peer_{name}": peer[name] for name in (peer if options.peer_everywhere else ["word_error_rate"])
+        }
     return {"model": options.model, "seconds": round(ours_s, 1), **figures}
+
+
+def _transcribe(videos: list[Path], path: Path) -> float:
+    problems = ingest(videos, path).failures
+    hide_subtitles(path)
+    start_s = time.perf_counter()
+    if failed := problems or understand(path, ["speech"]).problems():
+        raise SystemExit(str(failed))
+    return time.perf_counter() - start_s
 
 
 def hide_subtitles(path: Path) -> None:
@@ -157,6 +165,7 @@ def _peer(name: str, videos: list[Path]) -> dict[str, str]:
             **heard.to(device(), dtype),
             return_timestamps=True,
             temperature=0.0,
+            num_beams=1,
             no_speech_threshold=0.6,
             logprob_threshold=-1.0,
         )

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
@@ -28,7 +29,7 @@ Row = tuple[str, str, bool]
 
 def topic_id(label: str) -> str:
     """The id of the topic that a label stands for."""
-    return "_".join(label.casefold().split())
+    return "_".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
 @dataclass
@@ -194,7 +195,7 @@ def _from_table(file: TextFile, header: Header) -> Qrels:
 def _from_columns(file: TextFile) -> Qrels:
     """topic, 0, shot, grade. TRECVID puts a stratum before the grade, and gives -1 for unjudged shots."""
     qrels, width = Qrels(file.path), 0
-    for line, cells in cells_by_line(file):
+    for line, cells in cells_by_line(file, 4):
         width = width or len(cells)
         if width not in (4, 5):
             raise UserError(
@@ -204,7 +205,7 @@ def _from_columns(file: TextFile) -> Qrels:
         if len(cells) != width:
             raise UserError(
                 f"{file.path}, line {line}: expected {width} columns, as in the lines above. "
-                "For names with spaces, use a table with the headings topic, shot and relevant."
+                "For names with spaces, put tabs between the columns."
             )
         qrels.add(cells[0], cells[2], _grade(cells[-1], file.path, line))
         if width == 5:
@@ -228,12 +229,16 @@ def _grade_of(cell: str) -> int | None:
     return None if grade > MAX_GRADE else -1 if grade < 0 else math.ceil(grade)
 
 
+def _plain(topic: str) -> str:
+    return topic_id(topic).lstrip("0").removesuffix(".0")
+
+
 def match_topics(theirs: set[str], ours: Sequence[str]) -> dict[str, str]:
     """TRECVID's topic 0221 is 221 in its qrels, and its topic 501 is 1501 in those of ad-hoc search."""
     matches = {topic: topic for topic in ours if topic in theirs}
-    free = {topic_id(topic).lstrip("0"): topic for topic in sorted(theirs - set(ours))}
+    free = {_plain(topic): topic for topic in sorted(theirs - set(ours))}
     for topic in ours:
-        plain = topic_id(topic).lstrip("0")
+        plain = _plain(topic)
         spellings = [plain, f"1{plain}"] if re.fullmatch(r"\d{3}", plain) else [plain]
         match = next((free[spelling] for spelling in spellings if spelling in free), None)
         if match and topic not in theirs:

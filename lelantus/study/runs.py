@@ -69,7 +69,7 @@ def read_run(path: Path) -> Run:
 
 
 def _from_columns(file: TextFile) -> Iterator[tuple[str, str, str, float, str]]:
-    for line, cells in cells_by_line(file):
+    for line, cells in cells_by_line(file, 6):
         if len(cells) < 6:
             raise UserError(
                 f"{file.path}, line {line}: expected a run (topic, Q0, shot, rank, score and the run's name, "

@@ -1,5 +1,6 @@
 """What the readers of runs, qrels and topics share."""
 
+import csv
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
@@ -17,12 +18,24 @@ def open_trec_file(path: Path) -> TextFile:
     return TextFile(Path(path), MAX_BYTES)
 
 
-def cells_by_line(file: TextFile) -> Iterator[tuple[int, list[str]]]:
-    """Parted by white space, and without empty lines or comments."""
+def cells_by_line(file: TextFile, least: int) -> Iterator[tuple[int, list[str]]]:
+    """Without empty lines or comments. Cells are parted by white space, or as a spreadsheet saves them."""
     for number, line in enumerate(file.lines(), start=1):
-        cells = line.replace("\ufeff", "").split()
-        if cells and not cells[0].startswith("#"):
+        line = line.replace("\ufeff", "").strip("\t\r\n ,;")
+        if (cells := line.split()) and not line.startswith("#"):
+            for separator in filter(line.__contains__, "\t;,"):
+                parted = _parted(line, separator)
+                # Only a shot's name, the third, can hold a space.
+                if len(parted) >= least and all(len(cell.split()) == 1 for cell in parted[:2] + parted[3:]):
+                    cells = parted
+                    break
             yield number, cells
+
+
+def _parted(line: str, separator: str) -> list[str]:
+    is_quoted = '"' in line and len(line) < csv.field_size_limit() and "\0" not in line
+    cells = next(csv.reader([line], delimiter=separator)) if is_quoted else line.split(separator)
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def is_xml(file: TextFile) -> bool:

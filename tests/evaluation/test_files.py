@@ -32,6 +32,8 @@ def collection(tmp_path_factory):
     [
         (RUN.replace(" ", "\t").replace("\n", "\r\n"), "utf-16"),
         ("# made on Monday\n\n" + RUN.replace(".", ",").strip(), "utf-8-sig"),
+        (RUN.replace(" ", ";").replace(".", ",") + ";;;;;\n", "utf-8-sig"),
+        ('"1","Q0","é","1","2.5","mine"\n"1","Q0","b","2","1.5","mine"', "utf-8"),
         (RUN + RUN, "utf-8"),
         (XML_2004, "latin-1"),
     ],
@@ -71,6 +73,15 @@ def test_a_file_past_the_limit_is_refused(lelantus, written, monkeypatch):
 def test_the_later_judgement_holds_but_unjudged_overrules_none(written):
     qrels = read_qrels(written("qrels", "1 0 a 1 0\n1 0 a 1 1\n1 0 a 1 -1\n1 0 b 1 -1\n1 0 b 1 0\n"))
     assert (qrels.grades, qrels.conflicts) == ({"1": {"a": 1, "b": 0}}, 1)
+
+
+def test_names_may_hold_spaces_between_tabs_and_labels_any_form_of_accent(written):
+    assert read_qrels(written("qrels", "1\t0\tmy photo.jpg\t1\n1 0\tb\t1\n")).grades == {
+        "1": {"my photo.jpg": 1, "b": 1}
+    }
+    assert read_qrels(written("labels", "image,label\na,café\nb,Cafe\u0301\n")).grades == {
+        "café": {"a": 1, "b": 1}
+    }
 
 
 NAMES = st.text("abé中<&\"'._0", min_size=1, max_size=5)

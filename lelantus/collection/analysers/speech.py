@@ -79,7 +79,7 @@ def _listen(
         return
     from lelantus.collection.audio import read_sound, sound_tracks
     from lelantus.collection.models.transcribing import transcribe
-    from lelantus.collection.models.voice import utterances
+    from lelantus.collection.models.voice import BLOCK_S, utterances
 
     try:
         if video_id_of(last.video, partial(report, 0)) != last.video_id:
@@ -94,8 +94,11 @@ def _listen(
         reached_s = max(reached_s, time_s)
         report((track + min(reached_s / last.end_s, 1)) / len(tracks))
 
+    def has_read(time_s: float) -> None:
+        still_working(time_s - BLOCK_S)  # Listening is up to a block behind.
+
     for track in range(first_track, len(tracks)):
-        sound = read_sound(last.video, tracks[track], reached_s, last.end_s, still_working)
+        sound = read_sound(last.video, tracks[track], reached_s, last.end_s, has_read)
         for passage in transcribe(utterances(sound, reached_s), load, still_working):
             found.append([track, *passage])
             still_working(passage.end_s)
