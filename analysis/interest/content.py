@@ -14,8 +14,9 @@ from analysis.interest.searches import Searches
 CONTENT_COLUMNS = ["gaze_probability", "query_likeness", "shot_likeness", "content_evidence"]
 _FEWEST_SHOTS = 8
 """In a group, for any of them to stand out."""
-_RIDGE = 2.0
-_SLOPE_PENALTY = 5.0
+_RIDGE = 4.0
+_PRIOR = np.array([(0.0, 0.1), (0.0, 1.0), (1.0, 10.0), (0.0, 5.0), (0.0, 5.0)])
+"""Weight and penalty of: 1, showings, the group's richness, and the two likenesses."""
 _MOST_EVIDENCE = 4.0
 """In log odds. An embedding overlooks small things, so it never overrules many people's submissions."""
 
@@ -71,7 +72,7 @@ def weigh_content(searches: Searches, by_gaze: pd.DataFrame, content: Content | 
     """`InterestModel.score_shots` with the content's evidence added, and with CONTENT_COLUMNS.
 
     How much each likeness counts is learnt from how well it foretells gaze and submissions in this study.
-    Content that says nothing about the topics thus changes nothing, and no true label is used.
+    Content that says nothing about the topics thus reorders little, and no true label is used.
     """
     if content is None:
         return by_gaze.assign(**dict.fromkeys(CONTENT_COLUMNS, np.nan))
@@ -80,7 +81,10 @@ def weigh_content(searches: Searches, by_gaze: pd.DataFrame, content: Content | 
     known = likeness.notna().any(axis=1).to_numpy()
     evidence = np.full(len(chance), np.nan)
     if known.any():
-        evidence[known] = _evidence(likeness[known], chance[known], groups[known])
+        showings = np.bincount(searches.shot_of_view[searches.shot_of_view >= 0])[known]
+        evidence[known] = _evidence(
+            likeness[known].fillna(0).to_numpy(), chance[known], showings, groups[known]
+        )
     score = by_gaze["score"] + np.nan_to_num(evidence)
     return (
         likeness.groupby(groups)
@@ -134,19 +138,30 @@ def _like_attended(vectors: np.ndarray, chance: np.ndarray) -> np.ndarray:
     return (foretold - foretold.mean()) / max(foretold.std(), 1e-6)
 
 
-def _evidence(likeness: pd.DataFrame, chance: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """The log of the likelihood ratio: the log odds from content alone, less those of the shot's group."""
-    usual = logit(pd.Series(chance).groupby(groups).transform("mean").to_numpy().clip(1e-3, 1 - 1e-3))
-    design = np.c_[np.ones(len(chance)), usual, likeness.fillna(0).to_numpy()]
-    examples = Examples(
-        np.r_[design, design], np.repeat([True, False], len(chance)), np.r_[chance, 1 - chance]
-    )
-    prior, penalties = np.array([0.0, 1, 0, 0]), np.array([0.1, 10, _SLOPE_PENALTY, _SLOPE_PENALTY])
-    weights = fit_logistic(examples, prior, penalties)
+def _evidence(
+    likeness: np.ndarray, chance: np.ndarray, showings: np.ndarray, groups: np.ndarray
+) -> np.ndarray:
+    """The log odds of relevance given the content, less those given only what gaze has counted already.
+
+    That is how often a shot was shown: search ranks by content too, and would otherwise be heard twice.
+    Gaze is read against its own page, so it has not counted how rich in relevant shots a group is.
+    """
+
+    def group_means(values: np.ndarray) -> np.ndarray:
+        return pd.Series(values).groupby(groups).transform("mean").to_numpy()
+
+    def fit(design: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+        labels, columns = np.repeat([True, False], len(chance)), design.shape[1]
+        examples = Examples(np.r_[design, design], labels, np.r_[chance, 1 - chance])
+        return fit_logistic(examples, _PRIOR[:columns, 0], penalties[:columns])
+
+    counted = np.c_[np.ones(len(chance)), np.log(showings) - group_means(np.log(showings))]
+    design = np.c_[counted, logit(group_means(chance).clip(1e-3, 1 - 1e-3)), likeness]
+    weights = fit(design, _PRIOR[:, 1])
     # Being unlike is never evidence for a shot.
-    if (against := np.r_[False, False, weights[2:] < 0]).any():
-        weights = fit_logistic(examples, prior, np.where(against, 1e9, penalties))
-    return (design @ weights - usual).clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)
+    if (against := np.r_[False, False, False, weights[3:] < 0]).any():
+        weights = fit(design, np.where(against, 1e9, _PRIOR[:, 1]))
+    return (design @ weights - counted @ fit(counted, _PRIOR[:, 1])).clip(-_MOST_EVIDENCE, _MOST_EVIDENCE)
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

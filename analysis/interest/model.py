@@ -21,6 +21,7 @@ _PRIOR_WEIGHTS = np.array([_PRIOR.get(name, (0.0, np.nan)) for name in ["constan
 _CROWD_PRIOR = np.array([(0.0, 0.1), (1.0, 3.0), (0.0, 3.0), (1.0, 3.0)])
 """Likewise, for the columns of `_crowd_design`."""
 _ENOUGH_EXAMPLES = 10
+_GLANCES, _GLANCE_MS = 5, 200.0
 _MOST_BY_GAZE = 0.9
 """Striking shots draw long looks too, so no amount of gaze makes a shot certain."""
 _WITHOUT_GAZE = 0.2
@@ -176,13 +177,21 @@ def page_interest(views: pd.DataFrame, model: InterestModel | None = None) -> np
     return expit(_PRIOR_WEIGHTS[0, 0] + _built_in_evidence(views)) * _has_evidence(views)
 
 
-def live_evidence(pages: np.ndarray, measures: Mapping[str, np.ndarray]) -> np.ndarray:
-    """The log odds of `page_interest` less those of an ordinary look, with no table to build or check.
+def live_evidence(measures: Mapping[str, np.ndarray]) -> np.ndarray:
+    """`page_interest` as log odds over an ordinary look's, from columns of one person's views so far.
 
-    `pages` numbers each view's page. `measures` are columns of one person's views; others are unknown.
+    No table is built or checked. They count as one page, since a look's share of a page that has only begun
+    says nothing; and a few imagined glances join them, so that even a first long look stands out.
     """
-    unknown = dict.fromkeys(VIEW_COLUMNS, np.full(len(pages), np.nan))
-    return _built_in_evidence(unknown | {"subsession": pages, "participant": 0 * pages, **measures})
+    count = len(measures["dwell_ms"])
+    glance = {"fixation_count": 1.0, "dwell_ms": _GLANCE_MS, "longest_fixation_ms": _GLANCE_MS}
+    glance |= {"clicked": 0.0, "played": 0.0}
+    views = dict.fromkeys(VIEW_COLUMNS, np.full(count + _GLANCES, np.nan))
+    views |= dict.fromkeys(["subsession", "participant"], np.zeros(count + _GLANCES))
+    views |= {
+        name: np.append(values, [glance.get(name, np.nan)] * _GLANCES) for name, values in measures.items()
+    }
+    return _built_in_evidence(views)[:count]
 
 
 def _built_in_evidence(views: Views) -> np.ndarray:

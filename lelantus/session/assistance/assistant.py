@@ -16,11 +16,11 @@ from lelantus.session.views import View
 from tracker.layouts import Layout
 from tracker.mapping import Look
 
-PLAN_EVERY_MS = 2000.0
+PLAN_EVERY_MS = 1000.0
 PROMOTED = 120
 """About three screens. The next plan comes before anybody has read that far."""
 RENEW_AFTER_SCREENS = 0.75
-NOTICED_SHARE = 0.25
+NOTICED_SHARE = 1 / 6
 """Of the strip's places."""
 MAYBE_GRADE = 0.5
 
@@ -43,7 +43,8 @@ class Assistant:
         """The query and grade of each shot in the basket; below 0 if it was taken out again."""
         self._prepared: dict[int, Plan] = {}
         self._plan: Plan | None = None
-        self._planned_ms, self._planned_on = -PLAN_EVERY_MS, object()
+        self._planned_ms = -PLAN_EVERY_MS
+        self._planned_on: object = None
         self._grid: Grid | None = None
         self._places = self._renewed_at_px = 0
         session.prepare = self._prepare
@@ -73,6 +74,7 @@ class Assistant:
             self._offer(renew=True)
 
     def looked(self, looks: Iterable[Look]) -> None:
+        self._attention.advance(self.session.log.now_ms())
         if self.session.task.features.gaze_evidence:
             self._attention.looked(look for look in looks if self._topics.has_free_gaze(look.tile.query))
 
@@ -83,7 +85,8 @@ class Assistant:
         view = session.view
         if now_ms - self._planned_ms < PLAN_EVERY_MS or not session.active or view.query.type in RAPID_TYPES:
             return None
-        basis = self._attention.changes, view.query.number, dict(self._submitted), session.task.features
+        evidence = self._attention.changes, dict(self._submitted)
+        basis = evidence, view.query.number, session.task.features, self._places, self.held
         if basis == self._planned_on:
             return None
         self._planned_ms, self._planned_on = now_ms, basis
@@ -109,7 +112,7 @@ class Assistant:
         return Evidence(
             self._attention.copy(queries),
             {shot: grade for shot, (query, grade) in submitted.items() if query in queries},
-            frozenset(shot for shot, (_, grade) in submitted.items() if grade > 0),
+            self._topics.wanted(view.query),
         )
 
     def _follow(self) -> None:
@@ -120,8 +123,7 @@ class Assistant:
             self._attention.acted(Place(view.query.number, session.playing), "played")
         if view is before:
             return
-        query, self._plan = view.query, self._prepared.get(view.query.number)
-        self._prepared.pop(query.number, None)
+        query, self._plan = view.query, self._prepared.pop(view.query.number, None)
         self._renewed_at_px = view.scroll_px
         if self._topics.add(query) and query.shot and before:
             self._attention.acted(Place(before.query.number, query.shot), "clicked")
@@ -169,7 +171,7 @@ class Assistant:
         noticed = [shot for shot in plan.noticed if shot not in session.basket]
         if not offered:
             self._attention.filling -= 1
-            near = set(session.view.shot_ids[visible.start : visible.stop + len(visible)])
+            near = set(session.view.shot_ids[visible.start : visible.stop])
             near.update(session.basket, noticed)
             kept_free = for_noticed if plan.has_gaze else min(for_noticed, len(noticed))
             likely = [shot for shot in plan.likely if shot not in near]

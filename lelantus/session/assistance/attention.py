@@ -1,5 +1,6 @@
 """What one searcher has been shown, and what their eyes and hands did with it."""
 
+import math
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -21,7 +22,7 @@ class Encounter(NamedTuple):
     fixation_count: int = 0
     dwell_ms: float = 0.0
     longest_fixation_ms: float = 0.0
-    area_px: float = 1.0
+    area_px: float = math.nan
     clicked: bool = False
     played: bool = False
 

@@ -1,7 +1,11 @@
-"""What the evidence says of each shot: how likely it is relevant, and whether showing it again would help."""
+"""What the evidence says of each shot: how likely it is relevant, and whether showing it again would help.
 
-from collections.abc import Container, Mapping, Sequence
+docs/methods/assistance.md says where the figures come from.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,27 +14,40 @@ from scipy.special import expit
 from analysis.interest.model import live_evidence
 from lelantus.session.assistance.attention import Encounter, Place
 
-GAZE_WEIGHT, GAZE_OFFSET = 1.3, -0.6
-UNLOOKED_EVIDENCE, UNWATCHED_EVIDENCE = -0.6, -0.35
-UNWATCHED_FRESHNESS = 0.6
-WEIGHED_FRESHNESS = 0.15
-NOTICED_EVIDENCE = 1.0
-HALF_RANK, RANKS_PER_FIND, STEEPNESS = 10.0, 2.0, 1.3
-FEEDBACK_PRIOR = -1.0
-POSITIVE, NEGATIVE = 0.6, 0.6
-MOST_FEEDBACK = 300
+# The chance of relevance is a half at this rank, which moves down as shots are found, and falls off as a power.
+HALF_RANK, RANKS_PER_FIND, STEEPNESS = 10.0, 1.0, 1.7
+# For one showing that brought no submission: its log odds for relevance, and what is left of the chance that
+# a relevant shot is submitted the next time.
+SKIPPED = -0.9, 1.0
+LOOKED_AT = -0.3, 0.2
+UNWATCHED = -0.9, 0.45
+"""With no gaze, nobody knows which of the two it was."""
+DECLINED_PER_INTEREST = 0.7
+# People do change their minds, so a likely shot comes back once the fresh ones have run thin.
+RETURN_IF_LOOKED_AT, RETURN_IF_UNWATCHED = 0.04, 0.08
+RETURN_ODDS_PER_INTEREST, RETURN_ODDS_PER_SHOWING = 0.5, -0.3
+INTEREST_FOR_FEEDBACK, MOST_FEEDBACK_BY_INTEREST, FEEDBACK_AGAINST = 0.3, 0.35, -0.08
+MOST_MARKS = 200
+NOTICED_INTEREST, NOTICED_DWELL_MS = 1.0, 400.0
+
+
+class History(NamedTuple):
+    """What a shot's showings say. The defaults are for one that has had none."""
+
+    log_odds: float = 0.0
+    freshness: float = 1.0
+    return_log_odds: float = 0.0
+    return_chance: float = 0.0
 
 
 @dataclass(frozen=True)
 class Beliefs:
-    evidence: Mapping[str, float]
-    """What each shot's own history adds to the log odds that it is relevant."""
-    freshness: Mapping[str, float]
-    """The chance that it would be submitted if relevant and shown again, over that at a first showing."""
+    histories: Mapping[str, History]
     feedback: Mapping[str, float]
     """As a Request takes it."""
     looked_at: frozenset[str]
-    noticed: Sequence[str]
+    noticed: Mapping[str, float]
+    """The interest in each shot that drew much, but was neither submitted nor looked at again in the strip."""
     found: int
     has_gaze: bool
 
@@ -38,57 +55,61 @@ class Beliefs:
     def has_lead(self) -> bool:
         return any(weight > 0 for weight in self.feedback.values())
 
-    def worth(self, shots: Sequence[str], scores: np.ndarray, basket: Container[str]) -> np.ndarray:
-        """In proportion to the chance that showing each shot now brings a relevant submission.
+    def by_content(self, scores: np.ndarray) -> np.ndarray:
+        """Log odds of relevance from the order of `scores` alone, so that every source of them serves alike."""
+        ranks = np.empty(len(scores))
+        ranks[np.argsort(-scores, kind="stable")] = np.arange(1, len(scores) + 1)
+        return -STEEPNESS * np.log(ranks / (HALF_RANK + RANKS_PER_FIND * self.found))
 
-        Only the order of `scores` is used, so that text, embeddings and descriptors all serve alike.
-        """
-        ranks = np.empty(len(shots))
-        ranks[np.argsort(-scores, kind="stable")] = np.arange(1, len(shots) + 1)
-        by_content = -STEEPNESS * np.log(ranks / (HALF_RANK + RANKS_PER_FIND * self.found))
-        chance = expit(by_content + [self.evidence.get(shot, 0.0) for shot in shots])
-        return chance * [0.0 if shot in basket else self.freshness.get(shot, 1.0) for shot in shots]
+    def worth(self, shots: Sequence[str], by_content: np.ndarray) -> np.ndarray:
+        """In proportion to the chance that showing each shot now brings a relevant submission."""
+        unshown = History()
+        histories = np.array([self.histories.get(shot, unshown) for shot in shots]).reshape(-1, len(unshown))
+        log_odds, freshness, return_log_odds, return_chance = histories.T
+        return expit(by_content + log_odds) * freshness + expit(by_content + return_log_odds) * return_chance
 
 
 def beliefs_from(encounters: Mapping[Place, Encounter], grades: Mapping[str, float]) -> Beliefs:
     queries = np.array([place.query for place in encounters], np.int64)
     codes, shots = pd.factorize(np.array([place.shot for place in encounters], object))
-    measures = np.array(list(encounters.values()), float).reshape(-1, len(Encounter._fields))
-    columns = dict(zip(Encounter._fields, measures.T, strict=True))
-    looked, in_results = columns["fixation_count"] > 0, queries > 0
-    judged = (looked | (columns["clicked"] + columns["played"] > 0)) & in_results
-    interest = np.zeros(len(queries))
-    if judged.any():
-        interest[judged] = live_evidence(
-            queries[judged], {name: each[judged] for name, each in columns.items()}
-        )
-    watched = np.isin(queries, queries[looked])
-    evidence = np.where(watched, UNLOOKED_EVIDENCE, UNWATCHED_EVIDENCE)
-    evidence = np.where(
-        judged, GAZE_WEIGHT * interest + GAZE_OFFSET, np.where(looked, UNWATCHED_EVIDENCE, evidence)
-    )
-    weighed = np.where(judged, expit(evidence + 1.5), 0.75 * looked)
-    freshness = np.where(watched | judged, 1 - weighed * (1 - WEIGHED_FRESHNESS), UNWATCHED_FRESHNESS)
+    rows = np.array(list(encounters.values()), float).reshape(-1, len(Encounter._fields))
+    measures = dict(zip(Encounter._fields, rows.T, strict=True))
 
     def totals(values: np.ndarray) -> np.ndarray:
         return np.bincount(codes, values, len(shots))
 
-    chance = expit(FEEDBACK_PRIOR + totals(evidence * in_results)) - expit(FEEDBACK_PRIOR)
-    weights = chance * np.where(chance > 0, POSITIVE / expit(-FEEDBACK_PRIOR), NEGATIVE)
-    strongest = np.argsort(-np.abs(weights), kind="stable")[:MOST_FEEDBACK]
-    drawn, reconsidered = totals(evidence * judged), totals(looked & ~in_results) > 0
-    noticed = [
-        index for index in np.argsort(-drawn) if drawn[index] >= NOTICED_EVIDENCE and not reconsidered[index]
+    fixated, used = measures["fixation_count"] > 0, measures["clicked"] + measures["played"] > 0
+    looked, watched = fixated | used, np.isin(queries, queries[fixated])
+    # The strip draws gaze to what it shows, so looks there say only that a shot has been seen.
+    telling = looked & (queries > 0)
+    interest = np.zeros(len(queries))
+    interest[telling] = live_evidence({name: values[telling] for name, values in measures.items()})
+    drawn, was_looked_at = totals(interest), totals(looked) > 0
+    log_odds, freshness = np.array([UNWATCHED, SKIPPED, LOOKED_AT])[np.where(looked, 2, watched)].T
+    histories = np.c_[
+        totals(log_odds),
+        # The more interest a shot drew without being submitted, the surer it was weighed and declined.
+        np.exp(totals(np.minimum(np.log(freshness) - DECLINED_PER_INTEREST * interest, 0))),
+        RETURN_ODDS_PER_INTEREST * drawn + RETURN_ODDS_PER_SHOWING * totals(~looked),
+        np.where(was_looked_at, RETURN_IF_LOOKED_AT, RETURN_IF_UNWATCHED * (totals(~watched) > 0)),
     ]
+    held_gaze = totals(telling & (used | (measures["dwell_ms"] >= NOTICED_DWELL_MS))) > 0
+    noticed = np.flatnonzero((drawn >= NOTICED_INTEREST) & held_gaze & (totals(looked & ~telling) == 0))
     return Beliefs(
-        evidence=dict(zip(shots, totals(evidence).tolist(), strict=True)),
-        freshness=dict(
-            zip(shots, np.exp(totals(np.log(freshness))).clip(WEIGHED_FRESHNESS).tolist(), strict=True)
-        ),
-        feedback={shots[index]: float(weights[index]) for index in strongest if weights[index]}
-        | dict(grades),
-        looked_at=frozenset(shots[totals(looked) > 0]) | grades.keys(),
-        noticed=[shots[index] for index in noticed if shots[index] not in grades],
+        histories=dict(zip(shots, map(History._make, histories.tolist()), strict=True))
+        | dict.fromkeys(grades, History(freshness=0.0)),
+        feedback=_feedback(shots, drawn) | dict(grades),
+        looked_at=frozenset(shots[was_looked_at]).union(grades),
+        noticed={shots[index]: drawn[index] for index in noticed if shots[index] not in grades},
         found=sum(grade > 0 for grade in grades.values()),
-        has_gaze=bool(looked.any()),
+        has_gaze=bool(fixated.any()),
     )
+
+
+def _feedback(shots: np.ndarray, interest: np.ndarray) -> dict[str, float]:
+    """Weak marks, since striking shots draw long looks too, and relevant ones are often missed."""
+    in_favour = MOST_FEEDBACK_BY_INTEREST * np.tanh(interest - INTEREST_FOR_FEEDBACK)
+    weights = np.where(in_favour > 0, in_favour, FEEDBACK_AGAINST * (interest < 0))
+    # The strongest, and of equal ones the latest.
+    marked = np.argsort(np.abs(weights), kind="stable")[-MOST_MARKS:]
+    return {shots[index]: float(weights[index]) for index in marked if weights[index]}

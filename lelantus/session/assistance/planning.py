@@ -18,7 +18,8 @@ class Evidence:
     encounters: Mapping[Place, Encounter]
     grades: Mapping[str, float]
     """1 for a submitted shot, less for a maybe, and below 0 for one that was taken out again."""
-    basket: frozenset[str]
+    wanted: Request | None
+    """What the subsession began by asking for."""
 
 
 @dataclass(frozen=True)
@@ -39,24 +40,30 @@ def make_plan(searcher: Searcher, view: View, evidence: Evidence) -> Plan:
 
     beliefs, request = beliefs_from(evidence.encounters, evidence.grades), view.request
     results = [] if request is None else list(view.shot_ids)
-    asked = request or Request(filters=view.query.refinement.filters)
-    guided = replace(asked, feedback={**beliefs.feedback, **asked.feedback})
-    pool = results
-    if len(results) < POOL and beliefs.has_lead:
-        pool = list(
-            dict.fromkeys(results + searcher.search(replace(guided, limit=POOL, group_by=None)).shot_ids)
-        )
-    if not pool:
-        return Plan(view.query.number, noticed=beliefs.noticed, has_gaze=beliefs.has_gaze)
+    # A look through a video is still part of the search that led to it.
+    asked = request or replace(evidence.wanted or Request(), filters=view.query.refinement.filters)
+    guided = replace(asked, feedback={**beliefs.feedback, **asked.feedback}, group_by=None)
+    further = (
+        searcher.search(replace(guided, limit=POOL)).shot_ids
+        if len(results) < POOL and beliefs.has_lead
+        else []
+    )
+    pool = list(dict.fromkeys([*results, *further, *beliefs.noticed]))
     # Until something has drawn interest, the results' own order is the best guess.
-    scores = searcher.rescore(guided, pool) if beliefs.has_lead else -np.arange(len(pool))
-    worth = beliefs.worth(pool, scores, evidence.basket)
-    best = np.argsort(-worth, kind="stable")
+    by_content = beliefs.by_content(
+        searcher.rescore(guided, pool) if beliefs.has_lead else -np.arange(len(pool))
+    )
+    best = np.argsort(-beliefs.worth(pool, by_content), kind="stable")
+    noticed = {
+        shot: beliefs.noticed[shot] + odds
+        for shot, odds in zip(pool, by_content, strict=True)
+        if shot in beliefs.noticed
+    }
     keeps_order = request is None or request.group_by is not None
     return Plan(
         view.query.number,
         () if keeps_order else [pool[index] for index in best[best < len(results)]],
         [pool[index] for index in best[:POOL] if pool[index] not in beliefs.looked_at],
-        beliefs.noticed,
+        sorted(noticed, key=noticed.__getitem__, reverse=True),
         beliefs.has_gaze,
     )

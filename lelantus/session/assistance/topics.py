@@ -1,5 +1,6 @@
 """Which earlier queries were about the same thing. Interest in dogs must not steer a search for pizza."""
 
+from lelantus.search import Request
 from lelantus.search.query import MAX_QUERY_WORDS, parse
 from lelantus.session.queries import Query
 
@@ -22,6 +23,9 @@ class Topics:
     def has_free_gaze(self, number: int) -> bool:
         """In RSVP the program decides how long each shot is looked at."""
         return number not in self._queries or self._queries[number].type != "rapid"
+
+    def wanted(self, query: Query) -> Request | None:
+        return self._queries.get(query.subsession, query).evidence
 
     def related(self, query: Query) -> set[int]:
         """The numbers of the queries on its topic. Safe on any thread."""

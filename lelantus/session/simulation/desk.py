@@ -37,7 +37,8 @@ class Desk:
         self._examples = [self._example_pane()] if session.task.examples else []
         self._live_gaze: LiveGaze | None = None
         if isinstance(log := session.log, SimulatedLog) and session.task.features.gaze_assistance:
-            self._live_gaze, log.on_fixation = LiveGaze(session, log, screen), self._assist
+            self._live_gaze = LiveGaze(session, log, screen)
+            log.on_fixation = self._follow_gaze
         self.paint()
 
     @property
@@ -63,7 +64,7 @@ class Desk:
             view.role,
             self._aspect_of,
         )
-        self._suggested = session.suggestions
+        suggested = session.suggestions
         self._searched_panes = [self._strip_pane(), results] if regions[strip.PANE].height else [results]
         texts = text_panes(regions, session, session.subsession_text)
         panes = (*texts, *self._examples, basket, *self._searched_panes)
@@ -71,17 +72,12 @@ class Desk:
         session.painted(self._layout)
         if self._live_gaze:
             self._live_gaze.painted(self._layout)
-            self._paint_new_suggestions()
+            if session.suggestions is not suggested:
+                self.paint()
 
-    def _assist(self, point: Point) -> None:
+    def _follow_gaze(self, point: Point) -> None:
         assert self._live_gaze
         self._live_gaze.assistant.held = strip.is_near_strip(self._layout, *point)
-        self._live_gaze.catch_up()
-        self._paint_new_suggestions()
-
-    def _paint_new_suggestions(self) -> None:
-        if self._session.suggestions is not self._suggested:
-            self.paint()
 
     def _aspect_of(self, shot: str) -> float:
         if shot not in self._aspects:
@@ -101,7 +97,7 @@ class Desk:
 
     def clear(self) -> None:
         if isinstance(self._session.log, SimulatedLog):
-            self._session.log.on_fixation = None
+            self._session.log.on_fixation = self._session.log.on_wait = None
         curtain = Pane("curtain", self.placement.window, details={"text": ""})
         self._session.painted(Layout(self._session.log.now_ms(), self.placement, (curtain,)))
 

@@ -20,6 +20,8 @@ class SimulatedLog(Log):
         self._writer, self._eye = writer, eye
         self.on_fixation: Callable[[Point], None] | None = None
         """Called as each fixation ends, with where it was."""
+        self.on_wait: Callable[[], None] | None = None
+        """Called as each wait begins: the searcher waits before anything on the screen moves."""
         self._t_ms = 0.0
         self._items: list[Item] = []
         if writer:
@@ -39,6 +41,8 @@ class SimulatedLog(Log):
         self._items += shots
 
     def wait(self, duration_ms: float) -> None:
+        if self.on_wait:
+            self.on_wait()
         self._t_ms += duration_ms
 
     def fixate(self, point: Point, duration_ms: float) -> None:
