@@ -159,7 +159,7 @@ def _with_captions(photos: Photos, copy: Path) -> dict[str, float]:
         JudgedTopic(label, Request(text=label), shots & unseen, unseen)
         for label, shots in photos.relevant.items()
     ]
-    figures = {}
+    figures: dict[str, float] = {}
     with Collection(copy) as whole, _embedding_only(whole) as lean:
         for name, collection in (("captions, every analyser", whole), ("captions, one embedding", lean)):
             precisions = held_out(

@@ -22,7 +22,7 @@ def from_judgements(
     searcher: Searcher, path: Path, topics: Sequence[Topic] | None = None
 ) -> list[JudgedTopic]:
     """Without `topics`, the file must be a table of labels, and each label is its own query."""
-    truth = read_judgements(path, searcher.collection, topics and [topic.id for topic in topics])
+    truth = read_judgements(path, searcher.collection, [topic.id for topic in topics] if topics else None)
     if topics is not None:
         requests = {topic.id: request_for(searcher, topic) for topic in topics}
     elif labels := read_labels(path):

@@ -44,7 +44,8 @@ def group_scores(groups: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 def labels(scope: Scope, groups: np.ndarray, by: str) -> list[str]:
     firsts = np.unique(groups)
-    label_of, taken = {}, set()
+    label_of: dict[int, str] = {}
+    taken = set()
     for first, shot in zip(
         firsts.tolist(), scope.collection.shots(scope.collection.ids_at(firsts)), strict=True
     ):
@@ -71,7 +72,7 @@ def _begins_story(scope: Scope, rows: np.ndarray) -> np.ndarray:
     new_scene = ~(inside & (distances < NEW_SCENE_DISTANCE)).any(axis=(1, 2))
 
     if "anchor" not in concepts.names(scope.collection, scope.snapshot):
-        return new_scene
+        return np.asarray(new_scene)
     needed, slots = np.unique(np.maximum(around, 0), return_inverse=True)
     anchors = (
         concepts.scores(scope.collection, scope.snapshot, "anchor", needed)[slots.reshape(around.shape)]
