@@ -46,7 +46,8 @@ def test_from_ingest_to_analysis_with_no_network(
         "ingest media --collection collection --analysers all",
         "understand collection --status --json",
         "search collection zebra --json",
-        "study new study --collection collection --labels labels.csv --label zebra --label pizza --minutes 0.5",
+        "study new study --collection collection --minutes 0.5 "
+        "--labels labels.csv --label zebra --label pizza",
         "study simulate study --participants 2",
         "analyse study --json",
     ]

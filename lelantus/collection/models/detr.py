@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -15,7 +16,7 @@ from analysis.resources import MissingResource
 from lelantus.collection.models.device import device, fast_dtype
 
 PIXELS = 600 * 800
-_MEAN, _DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+_MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 # The published weights name the ResNet's layers as timm does, which would bring in torchvision.
 _FROM_TIMM = (
     (r"model\.conv1\.", "model.embedder.embedder.convolution."),
@@ -64,7 +65,7 @@ def _load(folder: Path) -> DetrForObjectDetection:
         raise MissingResource(f"{folder} is not a DETR model over a plain ResNet. Name one that is.")
     for key in ("backbone", "backbone_kwargs", "use_timm_backbone", "use_pretrained_backbone"):
         settings.pop(key, None)
-    settings["backbone_config"] = ResNetConfig(depths=depths, out_features=["stage4"])
+    settings["backbone_config"] = ResNetConfig.from_dict({"depths": depths, "out_features": ["stage4"]})
     logging.disable_progress_bar()
     model = DetrForObjectDetection.from_pretrained(
         None,
@@ -72,7 +73,8 @@ def _load(folder: Path) -> DetrForObjectDetection:
         state_dict={name: values for name, values in weights.items() if "num_batches" not in name},
     )
     # Folding each normalisation into its convolution saves two passes over every feature map.
-    for layer in [module for module in model.modules() if hasattr(module, "normalization")]:
+    layers: list[Any] = [module for module in model.modules() if hasattr(module, "normalization")]
+    for layer in layers:
         convolution, norm = layer.convolution, layer.normalization
         convolution.weight, convolution.bias = fuse_conv_bn_weights(
             convolution.weight, None, norm.running_mean, norm.running_var, 1e-5, norm.weight, norm.bias

@@ -81,7 +81,9 @@ class SiglipFaces:
                 if (confidence := float(np.sqrt(peak * self._likeness(vector)))) >= SIGLIP_CONFIDENCE:
                     faces.append(Face(box, confidence, vector))
         # Two looks at one face give boxes that overlap, and the surer is kept.
-        kept = cv2.dnn.NMSBoxes([face.box for face in faces], [face.confidence for face in faces], 0, 0)
+        kept = cv2.dnn.NMSBoxes(
+            [face.box.tolist() for face in faces], [face.confidence for face in faces], 0, 0
+        )
         return [faces[index] for index in kept]
 
     def _likeness(self, vectors: np.ndarray) -> np.ndarray:
@@ -97,7 +99,7 @@ class SiglipFaces:
         left, spots = likeness.copy(), []
         while (peak := float(left.max())) > CANDIDATE_PEAK:
             _, groups, boxes, _ = cv2.connectedComponentsWithStats((left > peak / 2).astype(np.uint8))
-            group = groups.flat[left.argmax()]
+            group = int(groups.flat[left.argmax()])
             spots.append((boxes[group, :4] * patch_px, peak))
             left[cv2.dilate((groups == group).astype(np.uint8), np.ones((3, 3))) > 0] = 0
         return spots
