@@ -35,13 +35,13 @@ def describe_composition(picture: np.ndarray) -> np.ndarray:
     sharp, soft = _edges(grey[inside])
     brightness = coarse[..., 0]
     light = np.maximum(brightness - brightness.mean(), 0) ** 2
-    values = _places("focus", sharp, ramp(sharp.sum(), 0.5, 4))
+    values = _places("focus", cv2.blur(sharp, (3, 3)) ** 3, ramp(sharp.sum(), 0.5, 4))
     values |= _places("light", light, ramp(np.sqrt(light.max()), 10, 50))
     values["shallow-focus"] = float(
-        ramp(soft.sum() / (soft.sum() + sharp.sum() + 1), 0.3, 0.8) * ramp(sharp.sum(), 3, 20)
+        ramp(soft.sum() / (soft.sum() + sharp.sum() + 20), 0.25, 0.7) * ramp(sharp.sum(), 3, 20)
     )
     values["thirds"] = _thirds(coarse, sharp)
-    values["strong-graphics"] = _graphics(small, colours)
+    values["strong-graphics"] = _graphics(colours)
     return to_row("qualities", values)
 
 
@@ -52,11 +52,11 @@ def _edges(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     cell = np.ones((side_px // CELLS,) * 2, np.uint8)
     middles = np.s_[len(cell) // 2 :: len(cell), len(cell) // 2 :: len(cell)]
     slope, blurred_slope = (
-        cv2.dilate(cv2.morphologyEx(each, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)), cell)[middles]
+        cv2.dilate(cv2.morphologyEx(each, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)), cell)[middles] + 0.0
         for each in (grey, cv2.GaussianBlur(grey, (5, 5), 0))
     )
     sharpness = ramp(1 - (blurred_slope + 2.0) / (slope + 2.0), SOFT, SHARP)
-    return sharpness * ramp(slope, 10, 50), (1 - sharpness) * ramp(slope, 3, 10)
+    return sharpness * ramp(slope, 10, 70), (1 - sharpness) * ramp(slope, 7, 14)
 
 
 def _places(name: str, mass: np.ndarray, evidence: np.ndarray) -> dict[str, float]:
@@ -70,34 +70,35 @@ def _places(name: str, mass: np.ndarray, evidence: np.ndarray) -> dict[str, floa
 
 def _thirds(colours: np.ndarray, sharp: np.ndarray) -> float:
     """The subject is what is sharp and unlike the border. Is it one compact thing, where the thirds cross?"""
-    colours = colours * np.float32((1, 2, 2))
+    colours = colours * np.array([1, 2, 2], np.float32)
     cells, border = colours.reshape(-1, 3), colours[_BORDER]
     distances = (cells**2).sum(axis=1)[:, None] + (border**2).sum(axis=1) - 2 * cells @ border.T
     unlike = np.sqrt(np.maximum(np.partition(distances, 5, axis=1)[:, 5], 0)).reshape(CELLS, CELLS)
     interest = cv2.GaussianBlur(unlike * (0.25 + cv2.blur(sharp, (3, 3))), (3, 3), 0) ** 2
-    _, regions = cv2.connectedComponents((interest >= interest.max() / 5).view(np.uint8))
+    _, regions = cv2.connectedComponents((interest >= interest.max() / 10).view(np.uint8))
     masses = np.bincount(regions.ravel(), interest.ravel())
     subject = interest * (regions == 1 + masses[1:].argmax())
     total = subject.sum() + 1e-6
     x, y = ((subject * axis).sum() / total for axis in (_X, _Y))
     radius = np.sqrt((subject * ((_X - x) ** 2 + (_Y - y) ** 2)).sum() / total)
     offset = np.hypot(abs(x - 0.5) - 1 / 6, abs(y - 0.5) - 1 / 6)
-    alone = ramp(total / (masses.sum() + 1e-6), 0.25, 0.65)
-    distinct = ramp(np.sqrt(interest.max()), 4, 20) * ramp(radius, 0.32, 0.18)
+    alone = ramp(total / (masses.sum() + 1e-6), 0.5, 0.85)
+    distinct = ramp(np.sqrt(interest.max()), 4, 20) * ramp(radius, 0.28, 0.16)
     return float(np.exp(-((offset / THIRDS_TOLERANCE) ** 2) / 2) * alone * distinct)
 
 
-def _graphics(picture: np.ndarray, colours: np.ndarray) -> float:
+def _graphics(colours: np.ndarray) -> float:
     """Bold colours, and strong lines: edges of high contrast that keep their direction."""
-    red, green, blue = cv2.split(picture)
-    chroma = cv2.max(cv2.max(red, green), blue) - cv2.min(cv2.min(red, green), blue)
-    bold = ramp(chroma.astype(np.float32), 60, 150).mean()
+    red, blue = colours[..., 1] - 128, colours[..., 2] - 128
+    # A colour must also differ from the picture's mean, or a lamp's cast would count.
+    varied = 1.5 * cv2.magnitude(red - red.mean(), blue - blue.mean())
+    bold = ramp(np.minimum(cv2.magnitude(red, blue), varied), 25, 65).mean()
     across, down = (cv2.Sobel(colours, cv2.CV_32F, *order, scale=0.25) for order in ((1, 0), (0, 1)))
-    channels = np.float32([[1, 4, 4]])
+    channels = np.array([[0.5, 6, 6]], np.float32)
     xx, yy, xy = (
         cv2.blur(cv2.transform(product, channels), (7, 7))
         for product in (across * across, down * down, across * down)
     )
     coherent = np.sqrt((xx - yy) ** 2 + 4 * xy**2)
     lines = (ramp(np.sqrt(coherent), 15, 45) * (coherent / (xx + yy + 1)) ** 2).mean()
-    return float(np.sqrt(ramp(bold, 0.05, 0.55) * ramp(lines, 0.03, 0.25)))
+    return float(np.sqrt(ramp(bold, 0.03, 0.45) * ramp(lines, 0.05, 0.35)))
