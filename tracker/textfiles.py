@@ -1,22 +1,32 @@
 """Text and tables, as people save them. The one place that reads either, for the application too."""
 
+from __future__ import annotations
+
 import csv
 import io
 import re
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import filterfalse, islice
+from itertools import islice
 from operator import itemgetter
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import chardet
 import numpy as np
-import pandas as pd
 
 from tracker.errors import TrackerError
 
+if TYPE_CHECKING:  # Reading a study's file, or subtitles, need not wait for it.
+    import pandas as pd
+
 MAX_TEXT_BYTES = 1024**3
+MAX_LINES = 20_000_000
+MAX_ROWS = 5_000_000
+"""Of a table that is held as text."""
+MAX_PADDED_CELLS = 20_000_000
+"""Short rows are filled up, so a small file with a very wide header could take any amount of memory."""
 MAX_TITLE_LINES = 100
 MIN_TELLING_BYTES = 3
 SEPARATORS = ",;\t|"
@@ -35,9 +45,14 @@ class Header:
     """The headings, with the proper name for each column that was asked for."""
 
 
+def refuse_larger(path: Path, max_bytes: int) -> None:
+    if path.stat().st_size > max_bytes:
+        raise TrackerError(f"{path} is larger than the limit of {max_bytes // 1024**2:,} MB. Split it.")
+
+
 def _telling_part(data: bytes) -> bytes:
     """Among many lines of English, one of Russian or Polish would be taken for Western accents."""
-    lines = b"" if b"\0" in data else b"".join(filterfalse(bytes.isascii, io.BytesIO(data)))
+    lines = b"" if b"\0" in data else b"".join(line for line in io.BytesIO(data) if not line.isascii())
     return lines if len(lines.translate(None, bytes(range(128)))) >= MIN_TELLING_BYTES else data
 
 
@@ -45,9 +60,11 @@ class TextFile:
     """A file that is read and recognised once, however often it is searched."""
 
     def __init__(self, path: Path, max_bytes: int = MAX_TEXT_BYTES) -> None:
-        if path.stat().st_size > max_bytes:
-            raise TrackerError(f"{path} is larger than the limit of {max_bytes // 1024**2} MB. Split it.")
+        refuse_larger(path, max_bytes)
         self.path, self._data = path, path.read_bytes()
+        self._line_count = max(map(self._data.count, (b"\n", b"\r")))
+        if self._line_count > MAX_LINES:
+            raise TrackerError(f"{path} has more lines than the limit of {MAX_LINES:,}. Split it.")
         encoding = chardet.detect(
             _telling_part(self._data),
             encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -72,8 +89,16 @@ class TextFile:
             for name, others in {**(optional or {}), **required}.items()
             for spelling in (name, *others)
         }
-        declared = re.fullmatch(r'"?sep=([^"\n])"?\n', self.top[0], re.IGNORECASE) if self.top else None
+        declared = re.fullmatch(r'"?sep=([!#-~ \t])"?\n', self.top[0], re.IGNORECASE) if self.top else None
+        needed = [
+            [spelling.rstrip("*") for spelling in spellings if spellings[spelling] == name]
+            for name in required
+        ]
         for number, line in enumerate(self.top, start=1):
+            # Far quicker than splitting a wide line into cells. Python 3.10's csv also fails on a NUL.
+            plain = _plain(line)
+            if "\0" in line or not all(any(map(plain.__contains__, each)) for each in needed):
+                continue
             present = sorted(filter(line.__contains__, SEPARATORS), key=line.count, reverse=True)
             for separator in [declared[1]] if declared else present or [","]:
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
@@ -83,8 +108,12 @@ class TextFile:
                     return Header(number, separator, headings, names)
         return None
 
-    def table(self, header: Header, wanted: Collection[str] | None = None) -> pd.DataFrame:
+    def table(
+        self, header: Header, wanted: Collection[str] | None = None, max_rows: int = MAX_ROWS
+    ) -> pd.DataFrame:
         """The wanted columns, or all, as text, indexed by line number. No empty rows, or headers again."""
+        import pandas as pd
+
         positions = self._positions(header, wanted)
         width, pick = len(header.names), itemgetter(*positions.values(), 0)
         lines = islice(self.lines(), header.line, None)
@@ -97,6 +126,10 @@ class TextFile:
                 if "".join(row).strip() and (width == 1 or not _repeats(row, header.headings)):
                     rows.append(pick(row))
                     numbers.append(header.line + reader.line_num)
+                    if len(rows) > max_rows:
+                        raise TrackerError(
+                            f"{self.path} has more rows than the limit of {max_rows:,}. Split it."
+                        )
         except csv.Error as error:
             raise TrackerError(f"{self.path}, line {header.line + reader.line_num}: {error}.") from error
         columns = {name: [row[at].strip() for row in rows] for at, name in enumerate(positions)}
@@ -126,6 +159,8 @@ class TextFile:
     def _read_clean(
         self, header: Header, positions: dict[str, int], numbers: Collection[str], mark: str
     ) -> pd.DataFrame:
+        import pandas as pd
+
         table = pd.read_csv(
             self.lines(),
             sep=header.separator,
@@ -150,6 +185,12 @@ class TextFile:
         return table
 
     def _positions(self, header: Header, wanted: Collection[str] | None) -> dict[str, int]:
+        # Every cell that is really there takes at least a byte.
+        if len(header.names) * self._line_count > max(MAX_PADDED_CELLS, 4 * len(self._data)):
+            raise TrackerError(
+                f"{self.path}, line {header.line}: the header has {len(header.names):,} columns, far more "
+                "than the rows have. Delete the empty columns and rows."
+            )
         positions: dict[str, int] = {}
         for at, name in enumerate(header.names):
             if name and (wanted is None or name in wanted) and positions.setdefault(name, at) != at:
@@ -163,17 +204,25 @@ def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
     return TextFile(path, max_bytes).text()
 
 
-def read_table(path: Path, required: Columns, optional: Columns | None = None) -> pd.DataFrame:
+def read_table(
+    path: Path,
+    required: Columns,
+    optional: Columns | None = None,
+    max_bytes: int = MAX_TEXT_BYTES,
+    max_rows: int = MAX_ROWS,
+) -> pd.DataFrame:
     """Every column as text, indexed by line number. The named columns get their proper names."""
-    file = TextFile(path)
+    file = TextFile(path, max_bytes)
     header = file.find_header(required, optional)
     if header is None:
         raise TrackerError(f"{path} has no header row with the columns {', '.join(required)}. Add one.")
-    return file.table(header)
+    return file.table(header, max_rows=max_rows)
 
 
 def to_numbers(column: pd.Series, path: Path) -> pd.Series:
     """A column of `read_table` as floats, whatever its decimal mark or grouping. Empty cells are NaN."""
+    import pandas as pd
+
     codes, uniques = pd.factorize(column.fillna(""))
     cells = [cell.strip() for cell in uniques.tolist()]
 
@@ -224,13 +273,13 @@ def _decimal_mark(cells: str, in_other_columns: str | None, point_may_group: boo
     # Beside 998 it may well be thousands. Beside 1998 it cannot be.
     if marked and (mark == "," or point_may_group):
         whole = re.findall(r"^-?(\d+)$", cells, re.MULTILINE)
-        if any(map(int, whole)) and max(map(len, whole)) < 4:
+        if max(map(len, whole), default=0) < 4 and any(map(int, whole)):
             return mark, marked[0]
     return mark, None
 
 
 def _plain(heading: str) -> str:
-    return re.sub(r"[\s_-]+", "", heading).casefold()
+    return "".join(heading.replace("_", "").replace("-", "").split()).casefold()
 
 
 def _proper_names(headings: list[str], spellings: dict[str, str]) -> list[str]:

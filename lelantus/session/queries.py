@@ -67,7 +67,7 @@ class Query:
     """The shots that count as seen, if those are hidden. The layouts hold them, so the log does not."""
 
     def logged(self) -> dict[str, Any]:
-        data = {
+        data: dict[str, Any] = {
             "query": self.number,
             "type": self.type,
             "subsession": self.subsession,
@@ -82,11 +82,15 @@ class Query:
     @classmethod
     def from_log(cls, data: Mapping[str, Any], images: Mapping[str, bytes]) -> "Query":
         return cls(
-            *(data[name] for name in ("query", "type", "subsession", "text", "shot")),
+            data["query"],
+            data["type"],
+            data["subsession"],
+            data["text"],
+            data["shot"],
             data.get("heading", ""),
             _read_evidence(data["evidence"], images) if "evidence" in data else None,
             Refinement(tuple(data.get("filters", ())), data.get("hide_seen", False), data.get("group_by")),
-        )  # type: ignore[misc]
+        )
 
 
 def promoted(shot_ids: Sequence[str], start: int, shots: Sequence[str]) -> list[str]:

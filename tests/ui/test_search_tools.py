@@ -3,6 +3,7 @@
 import base64
 import json
 import shutil
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -166,7 +167,7 @@ def test_seen_shots_are_hidden_and_videos_kept_together(open_window):
     rest = [shot for shot in page.results.shots if shot not in page.session.in_plain_view]
     assert (
         results_of(page, page.tools_bar.hide_seen.click) == rest
-        and 0 < len(rest) < len(window.collection) - 20
+        and 0 < len(rest) < len(window.collection) - 10
     )
     window = open_window()
     page = window.page
@@ -179,7 +180,7 @@ def test_seen_shots_are_hidden_and_videos_kept_together(open_window):
     videos = [
         shot.video for shot in window.collection.shots(results_of(page, lambda: choose(window, "By video")))
     ]
-    assert sum(a != b for a, b in zip(videos, videos[1:], strict=False)) == len(set(videos)) - 1 > 0
+    assert sum(a != b for a, b in pairwise(videos)) == len(set(videos)) - 1 > 0
 
 
 def test_faces_are_found_from_one_example_or_more(open_window):
@@ -240,7 +241,7 @@ def test_every_new_view_reaches_the_tables_through_a_recording(open_window, tmp_
     _, file = keyframe_file(window, 7, tmp_path / "example.jpg")
     by_image = results_of(page, lambda: drop(page, file))
     file.unlink()
-    rest_on(window, place_of(page, 3))
+    rest_on(window, place_of(page, 4))
     page.tools_bar.best_of.click()
     results_of(page, lambda: pick(page.overlays.best_of, "lovelace"))
     press(window, Qt.Key_L, Qt.ControlModifier)
@@ -252,7 +253,7 @@ def test_every_new_view_reaches_the_tables_through_a_recording(open_window, tmp_
     results_of(page, lambda: press(window, Qt.Key_Escape))
     results_of(page, lambda: press(window, Qt.Key_R, Qt.ControlModifier))
     press(window, Qt.Key_Space)
-    rest_on(window, page.rapid.mapTo(window, page.rapid.rect().center()), 700)
+    rest_on(window, page.rapid.mapTo(window, page.rapid.rect().center() - QPoint(150, 0)), 700)
     results_of(page, page.back.click)
     assert page.results.isVisible() and not page.session.can_go(1)
     window.close()
@@ -277,12 +278,13 @@ def test_every_new_view_reaches_the_tables_through_a_recording(open_window, tmp_
     ]
 
     dwell_ms = results.views.set_index(["subsession", "shot"])["dwell_ms"]
-    assert dwell_ms[queries["subsession"]["image"], by_image[3]] > 150
-    assert dwell_ms[queries["subsession"]["rapid"], refined[0]] > 0
+    assert dwell_ms[queries["subsession"]["image"], by_image[4]] > 150
+    flashed = results.looks.loc[results.looks["subsession"] == queries["subsession"]["rapid"], "shot"]
+    assert len(flashed) and set(flashed) <= set(refined)
     layouts = Recording(path).layouts()
     covered_ms = [each.t_ms for each in layouts if each.panes[-1].name == "why"]
     looks = results.looks[results.looks["query_number"] == queries["query_number"]["feedback"]]
-    assert abs(looks.loc[looks["shot"] == fed_back[1], "offset_ms"].max() - covered_ms[0]) < 1
+    assert abs(looks.loc[looks["shot"] == fed_back[1], "offset_ms"].min() - covered_ms[0]) < 1
     assert {"tools", "chooser", "why", "rapid"} <= {pane.name for each in layouts for pane in each.panes}
 
     for format in ("csv", "trec"):

@@ -11,7 +11,7 @@ from lelantus.ui.search.actions import SearchActions
 from lelantus.ui.search.menus import add_item, below, new_menu
 from lelantus.ui.widgets import Button, frame, row
 
-ROOM_FOR_WORDS_PX = 1000
+ROOM_FOR_WORDS_PX = 660
 GROUPINGS = {None: "Not grouped", "video": "By video", "story": "By story"}
 RAPID_MODES = {
     "rsvp": ("rsvp", "Flash one at a time (RSVP)\tCtrl+R"),
@@ -79,8 +79,13 @@ class ToolsBar(QFrame):
             part.setEnabled(view.query.type not in ("video", "neighbours"))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_words()
+
+    def _fit_words(self) -> None:
+        """The buttons' words give way to the chips."""
+        room_px = self.width() - sum(chip.sizeHint().width() for chip in self.chips.values())
         for button in self._others:
-            button.setText(button.accessibleName() if self.width() >= ROOM_FOR_WORDS_PX else "")
+            button.setText(button.accessibleName() if room_px >= ROOM_FOR_WORDS_PX else "")
 
     def _show_chips(self, filters: tuple[str, ...]) -> None:
         if filters == tuple(self.chips):
@@ -91,6 +96,7 @@ class ToolsBar(QFrame):
         self.chips = {name: self._chip(name, filters) for name in filters}
         for place, chip in enumerate(self.chips.values()):
             self._chip_row.insertWidget(place, chip)
+        self._fit_words()
 
     def _chip(self, name: str, filters: tuple[str, ...]) -> Button:
         remove = partial(self._actions.refine, filters=tuple(each for each in filters if each != name))
