@@ -1,7 +1,6 @@
 """A run against qrels: pairing their topics and their names for shots, and scoring it."""
 
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
 
 from analysis.retrieval import Scores, inferred_scores, score_topics, summarise
 from lelantus.collection import Collection
@@ -91,11 +90,9 @@ def _in_collection(rankings: dict[str, list[str]], collection: Collection) -> di
 
 
 def _as_judged(rankings: dict[str, list[str]], qrels: Qrels) -> dict[str, list[str]]:
-    """Where no name agrees exactly, case is ignored, and so are a photo's folder and extension."""
+    """Case is ignored, and so are a photo's folder and extension, unless that would confuse two names."""
     judged = {name for grades in qrels.grades.values() for name in grades}
     ranked = {name for names in rankings.values() for name in names}
-    if not judged.isdisjoint(ranked):
-        return rankings
     theirs, ours = _by_plain_name(judged), _by_plain_name(ranked)
     renamed = {
         names[0]: theirs[plain][0]
@@ -108,8 +105,9 @@ def _as_judged(rankings: dict[str, list[str]], qrels: Qrels) -> dict[str, list[s
 def _by_plain_name(names: set[str]) -> dict[str, list[str]]:
     spellings: dict[str, list[str]] = {}
     for name in names:
-        path = PurePosixPath(folded(name))
-        spellings.setdefault(path.stem if path.suffix in IMAGE_SUFFIXES else folded(name), []).append(name)
+        plain = folded(name)
+        stem, dot, extension = plain.rpartition("/")[2].rpartition(".")
+        spellings.setdefault(stem if dot + extension in IMAGE_SUFFIXES else plain, []).append(name)
     return spellings
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 import itertools
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -98,6 +99,10 @@ def _topic(key: str, text: str, where: str, examples: Sequence[Path] = (), keywo
     )
 
 
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113  Path's own raises for a name that is too long.
+
+
 def _table_header(file: TextFile) -> Header | None:
     """A topic such as "a slide with charts, text" must not pass for one."""
     header = file.find_header(TEXT_COLUMN, {**ID_COLUMN, **FURTHER_COLUMNS})
@@ -112,7 +117,7 @@ def _from_table(file: TextFile, header: Header) -> list[Topic]:
     for line, row in file.table(header, ["id", "text", *FURTHER_COLUMNS]).iterrows():
         where, names = f"{file.path}, line {line}", re.split("[;|]", row.get("examples", ""))
         examples = [file.path.parent / name.strip().replace("\\", "/") for name in names if name.strip()]
-        if lacking := [example for example in examples if not example.is_file()]:
+        if lacking := [example for example in examples if not _is_file(example)]:
             raise UserError(
                 f"{where}: there is no picture {lacking[0]}. Give its path from the file's folder."
             )
@@ -161,7 +166,7 @@ def _from_xml(file: TextFile, collection: Collection, pictures: Path) -> TopicFi
                 continue
             name = PurePosixPath(example.get("src", "").replace("\\", "/")).name
             if example.tag == "imageExample":
-                found = path.parent / name if (path.parent / name).is_file() else None
+                found = path.parent / name if _is_file(path.parent / name) else None
             else:
                 found = _keyframe(name, example, collection, pictures)
             if found:
@@ -183,7 +188,8 @@ def _from_xml(file: TextFile, collection: Collection, pictures: Path) -> TopicFi
 def _keyframe(video: str, example: Element, collection: Collection, pictures: Path) -> Path | None:
     """Of the shot in the middle of the example, whose times read 03m32.120s."""
     times = [
-        re.fullmatch(r"(?:(\d+)h)?(\d+)m(\d+\.?\d*)s", example.get(end, "")) for end in ("start", "stop")
+        re.fullmatch(r"(?:(\d{1,9})h)?(\d{1,9})m(\d+\.?\d*)s", example.get(end, ""))
+        for end in ("start", "stop")
     ]
     seconds = [int(time[1] or 0) * 3600 + int(time[2]) * 60 + float(time[3]) for time in times if time]
     if not seconds:

@@ -71,6 +71,11 @@ def test_labels_are_complete_and_name_photos_loosely(scores):
     assert (found["map"], found["unj_5"]) == (0.5, 0)
 
 
+def test_case_is_ignored_unless_it_tells_names_apart(scores):
+    assert scores("1 Q0 shotoahu_1 1 2 r\n1 Q0 b 2 1 r\n", "1 0 shotOahu_1 1\n1 0 b 1\n")["map"] == 1
+    assert scores("1 Q0 a 1 2 r\n1 Q0 A 2 1 r\n", "1 0 A 1\n")["map"] == 0.5
+
+
 def test_a_run_that_names_no_judged_shot_is_pointed_out(scores):
     assert "--collection" in scores(RUN, "1 0 x 1\n")["notes"]
 

@@ -84,6 +84,12 @@ def test_names_may_hold_spaces_between_tabs_and_labels_any_form_of_accent(writte
     }
 
 
+def test_examples_with_impossible_names_or_times_are_left_out(written, collection, tmp_path):
+    examples = f'<imageExample src="{"x" * 300}"/><videoExample src="a.jpg" start="{"9" * 5000}m0s"/>'
+    path = written("topics", f'<videoTopic num="1"><textDescription text="a"/>{examples}</videoTopic>')
+    assert read_topics(path, collection, tmp_path).notes[0].startswith("Examples left out: 2")
+
+
 NAMES = st.text("abé中<&\"'._0", min_size=1, max_size=5)
 
 
