@@ -3,10 +3,11 @@
 A look is kept as a point of its picture, so scrolling and tile sizes drop out before people are pooled.
 """
 
+import json
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from lelantus.results.periods import Floats
 from lelantus.results.replay import query_title
 from lelantus.results.tables import Tables
 from lelantus.session.panes import keyframe_aspect
+from lelantus.session.queries import Refinement
 
 VISIT = ["recording", "query_number"]
 """One person's time with one query's results."""
@@ -68,6 +70,39 @@ class Page:
         ]
 
 
+class _Asked(NamedTuple):
+    """All that a searcher chose about a page of results, as the table of queries has it."""
+
+    type: str
+    query: str
+    shot: str
+    evidence: str
+    filters: str
+    group_by: Any
+    hide_seen: bool
+
+    def plain(self) -> "_Asked":
+        """Equal for two that differ only in spacing, letter case or the order of their filters."""
+        return self._replace(
+            query=" ".join(self.query.casefold().split()),
+            evidence="" if self.type == "text" else " ".join(self.evidence.casefold().split()),
+            filters="; ".join(sorted(self.filters.split("; "))),
+        )
+
+    def title(self) -> str:
+        words = "" if self.query else json.loads(self.evidence or "{}").get("text")
+        # A best-of set of filters is already named after them.
+        filters = tuple(
+            name
+            for name in self.filters.split("; ")
+            if name and (self.type != "best" or name not in self.query)
+        )
+        narrowing = Refinement(filters, self.hide_seen, self.group_by).phrases()
+        return " · ".join(
+            [query_title(self.type, self.query), *([f"“{words}”"] if words else []), *narrowing]
+        )
+
+
 class Attention:
     """Of one selection. Only the looks that count enter, as in every other measure."""
 
@@ -75,11 +110,12 @@ class Attention:
         self.results = results
         wanted = [*VISIT, "participant", "topic", "shot", "onset_ms", "dwell_ms", "picture_x", "picture_y"]
         queries = results.queries
-        texts = queries["query"].fillna("").astype(str)
-        same = [queries["type"], texts.str.casefold().str.split().str.join(" "), queries["shot"].fillna("")]
+        asked = queries[list(_Asked._fields)].fillna("")
+        pages = [_Asked(*row) for row in asked.to_numpy(object)]
+        numbers: dict[_Asked, int] = {}
         self._visits = queries.assign(
-            page=queries.groupby(same, sort=False).ngroup(),
-            title=[query_title(*each) for each in zip(queries["type"], texts, strict=True)],
+            page=np.array([numbers.setdefault(page.plain(), len(numbers)) for page in pages], int),
+            title=[page.title() for page in pages],
         )
         self._looks = self._with_visit(results.looks.loc[results.looks["counted"], wanted])
         self._looks["middle_ms"] = self._looks["onset_ms"] + self._looks["dwell_ms"] / 2

@@ -24,7 +24,7 @@ from lelantus.study.files import digest_of, drafting
 
 RESULTS_FOLDER = "results"
 CACHE_FOLDER = "recordings"
-DERIVATION_VERSION = 4
+DERIVATION_VERSION = 5
 """Raise it when the same recording and settings would give other tables."""
 SETTINGS_KEPT = 3
 PARALLEL_FROM_BYTES = 150_000_000

@@ -160,7 +160,11 @@ DERIVED: dict[str, Columns] = {
     | _borrowed(VIEW_COLUMNS, "integer", "aiming_count")
     | _borrowed(VIEW_COLUMNS, "number", "aiming_ms")
     | _borrowed(VIEW_COLUMNS, "boolean", "clicked", "played")
-    | typed("boolean", submitted="It was submitted in this subsession, and stayed in the basket"),
+    | typed(
+        "boolean",
+        submitted="It was submitted in this subsession, and stayed in the basket as relevant",
+        maybe="The same, but it stayed as a maybe, which an unchecked RSVP mark also does",
+    ),
     "fixations": SUBSESSION
     | MOMENT
     | PLACE
@@ -174,7 +178,11 @@ DERIVED: dict[str, Columns] = {
     | RANK
     | GRID
     | MOMENT
-    | typed("boolean", counted="On a result or neighbour, and of the minimum duration or more")
+    | typed(
+        "boolean",
+        counted="On a result or neighbour, not paced, and of the minimum duration or more",
+        paced="On a frame of RSVP, where the stream and not the searcher set its length",
+    )
     | typed("number", dwell_ms="duration_ms if the look counts, else 0; its sum is a shot's dwell")
     | typed(
         "boolean",
@@ -306,7 +314,7 @@ TABLES: dict[str, Columns] = {
         revisits="Times that gaze came back to it",
         clicked="Trials in which it was the example of a query",
         played="Trials in which it was played",
-        submitted="Trials that ended with it in the basket",
+        submitted="Trials that ended with it in the basket, other than as a maybe",
     ),
 }
 """The tables of `Results`. Participants and trials also have a column for each question answered."""

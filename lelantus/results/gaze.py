@@ -59,7 +59,9 @@ def look_table(looks: Sequence[Look], periods: Periods, min_fixation_ms: float) 
     in_trial = (trial_row != NO_TRIAL) & (periods.of_queries("trial_row", query) == trial_row)
     # Six samples at 60 Hz are 100 ms, whatever the rounding of their times.
     duration_ms = (offset_ms - onset_ms).round(6)
-    counted = on_results & in_trial & (duration_ms >= min_fixation_ms)
+    # In RSVP the eyes rest while the pictures change, so a look's length is the stream's choice.
+    paced = on_results & in_trial & (periods.of_queries("type", query).astype(object) == "rapid")
+    counted = on_results & in_trial & ~paced & (duration_ms >= min_fixation_ms)
     return pd.DataFrame(
         {
             "trial_row": np.where(in_trial | ~on_results, trial_row, NO_TRIAL),
@@ -72,6 +74,7 @@ def look_table(looks: Sequence[Look], periods: Periods, min_fixation_ms: float) 
             "offset_ms": offset_ms,
             "duration_ms": duration_ms,
             "counted": counted,
+            "paced": paced,
             "dwell_ms": np.where(counted, duration_ms, 0.0),
             "pursuit": pursuit > 0,
             "picture_x": x,

@@ -63,7 +63,8 @@ def _evidence(tables: "Tables", shots: set[str]) -> list[pd.DataFrame]:
     looks, actions, views = (
         table[table["shot"].isin(shots)] for table in (tables.looks, tables.actions, tables.views)
     )
-    longest = looks[looks["counted"]].sort_values("dwell_ms", kind="stable").groupby(_KEY, as_index=False)
+    looks = looks[looks["counted"] | looks["paced"]]
+    longest = looks.sort_values("dwell_ms", kind="stable").groupby(_KEY, as_index=False)
     acted = actions[actions["kind"].isin(AIMED_ACTIONS)].groupby(_KEY, as_index=False)
     shown = views.sort_values("visible_ms", kind="stable").groupby(_KEY, as_index=False)
     return [

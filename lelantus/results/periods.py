@@ -24,11 +24,11 @@ class Periods:
     def __init__(self, recording_id: str, trials: Sequence[Trial]) -> None:
         self.queries = pd.DataFrame(
             [
-                (number, row, name_of(recording_id, query.subsession), query.text or None)
+                (number, row, name_of(recording_id, query.subsession), query.text or None, query.type)
                 for row, trial in enumerate(trials)
                 for number, query in trial.queries.items()
             ],
-            columns=["query_number", "trial_row", "subsession", "query"],
+            columns=["query_number", "trial_row", "subsession", "query", "type"],
         ).set_index("query_number")
         stretches = sorted(
             (*stretch[:2], row, np.nan if stretch.query is None else stretch.query)
@@ -67,7 +67,7 @@ class Periods:
         return np.where(self.trial_at(t_ms) == NO_TRIAL, np.nan, numbers)
 
     def of_queries(self, column: str, query_numbers: ArrayLike) -> np.ndarray:
-        """Each query's trial_row, subsession or query text; NaN for an unknown one."""
+        """Each query's trial_row, subsession, query text or type; NaN for an unknown one."""
         return self.queries[column].reindex(np.asarray(query_numbers, float)).to_numpy()
 
     def used_ms(self, trial_row: int, t_ms: ArrayLike) -> Floats:

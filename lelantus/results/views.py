@@ -72,14 +72,19 @@ def view_table(
     on_screen["area_px"] = on_screen["area_px_ms"] / on_screen["visible_ms"]
     gaze = _gaze_measures(looks[looks["counted"]])
     clicked, played = (_pairs(actions[actions["kind"] == kind]) for kind in ("query", "play"))
-    submitted = _pairs(submissions)
-    index = on_screen.index.append([gaze.index, clicked, played, submitted]).unique()
+    # One press in RSVP marks several shots as maybes, and most of them are wrong.
+    unsure = submissions["maybe"].astype(bool)
+    submitted, maybes = _pairs(submissions[~unsure]), _pairs(submissions[unsure])
+    index = on_screen.index.append([gaze.index, clicked, played, submitted, maybes]).unique()
     views = pd.concat([on_screen.reindex(index), gaze.reindex(index)], axis=1).astype(float)
     amounts = gaze.columns.drop(["fixated_ms", "pupil_change"]).append(pd.Index(["visible_ms"]))
     views[amounts] = views[amounts].fillna(0)
     views["first_fixation_ms"] = (views["fixated_ms"] - views["shown_ms"]).clip(lower=0)
     views = views.assign(
-        clicked=index.isin(clicked), played=index.isin(played), submitted=index.isin(submitted)
+        clicked=index.isin(clicked),
+        played=index.isin(played),
+        submitted=index.isin(submitted),
+        maybe=index.isin(maybes),
     ).reset_index()
     trial_rows = periods.queries.drop_duplicates("subsession").set_index("subsession")["trial_row"]
     views["trial_row"] = views["subsession"].map(trial_rows)
