@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,9 @@ import pandas as pd
 from lelantus.errors import UserError
 from tracker.textfiles import read_table, to_numbers
 
+MAX_BYTES = 128 * 1024**2
 MAX_ROWS = 200_000
+MAX_CHOSEN_SHOTS = 2_000_000
 _MISSING = ["", "nan", "na", "n/a", "null", "nat"]
 _NUMBER = r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?"
 _ELAPSED = r"\d+(?::\d\d){1,2}(?:[.,]\d+)?"
@@ -19,10 +22,7 @@ _DAY_AND_MONTH = r"(?<![\d:./-])(\d{1,2})([./-])(\d{1,2})[./-]\d{2}"
 
 def read_log(path: Path) -> pd.DataFrame:
     """Every column as text, indexed by line number."""
-    log = read_table(path, {"query": ()}, {"user": (), "time": (), "shots": ()})
-    if len(log) > MAX_ROWS:
-        raise UserError(f"{path} has {len(log):,} queries, and the limit is {MAX_ROWS:,}. Split it.")
-    return log
+    return read_table(path, {"query": ()}, {"user": (), "time": (), "shots": ()}, MAX_BYTES, MAX_ROWS)
 
 
 def log_tables(log: pd.DataFrame, path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -40,12 +40,15 @@ def log_tables(log: pd.DataFrame, path: Path) -> tuple[pd.DataFrame, pd.DataFram
         }
     )
     cells = log["shots"] if "shots" in log else [""] * len(log)
-    chosen = [
+    named = (
         (name, shot, re.sub(r"(?<=.)_\d+$", "", shot))
         for name, cell in zip(names, cells, strict=True)
         for shot in sorted(set(re.findall(r"[^\s,;|\[\]'\"]+", cell)))
         if shot.lower() not in _MISSING
-    ]
+    )
+    chosen = list(islice(named, MAX_CHOSEN_SHOTS + 1))
+    if len(chosen) > MAX_CHOSEN_SHOTS:
+        raise UserError(f"{path} names more shots than the limit of {MAX_CHOSEN_SHOTS:,}. Split it.")
     views = pd.DataFrame(chosen, columns=["subsession", "shot", "video"])
     return subsessions, views.assign(
         fixation_count=0, dwell_ms=0.0, clicked=True, played=False, submitted=False

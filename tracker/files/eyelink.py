@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tracker.errors import TrackerError
-from tracker.files.recordings import Track
+from tracker.files.recordings import Track, refuse_too_many
 from tracker.files.tables import EYES, to_samples
 from tracker.samples import Samples
 from tracker.textfiles import TextFile
@@ -27,6 +27,7 @@ def is_eyelink(file: TextFile) -> bool:
 def read_eyelink(file: TextFile) -> Iterator[Track]:
     """The blocks of a file share one clock, so they are one recording with holes."""
     preamble, *blocks = _BLOCK.split("\n" + file.lines().read())
+    refuse_too_many(file.path, len(blocks) // 3, "blocks")
     parts, sizes = [], set()
     left = top = 0
     for before, kind, settings, body in zip(

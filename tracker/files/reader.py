@@ -28,7 +28,7 @@ SCENE_CAMERA = r"norm_pos_x|gaze x \[px\]|gaze (point )?3d (position )?(combined
 TEXT_REFUSALS = {
     "<(REC|ACK|SET) ": "is a log of Open Gaze API messages. Export all_gaze.csv from Gazepoint Analysis.",
     r"gaze ?point ?x ?[\[(]MCS": "has gaze only on the media. Export it in screen pixels (DACS).",
-    r"\bFPOGX\b.*\bFPOGV\b(?!=)": "lacks Gazepoint's raw gaze. Export TIME, BPOGX, BPOGY and BPOGV.",
+    r"\bFPOGX\b.{0,200}\bFPOGV\b(?!=)": "lacks Gazepoint's raw gaze. Export TIME, BPOGX, BPOGY and BPOGV.",
     r"fixation ?(index|point)|header for fixations|^onset_ms": (
         "lists fixations or events, not gaze samples. Export the raw gaze with its timestamps."
     ),

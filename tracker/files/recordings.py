@@ -15,7 +15,8 @@ RESTART_MS = 100.0
 """Time that goes back by more than this has started again. Less is rows out of order."""
 LONGEST_INTERVAL_MS = 75.0
 SHORTEST_INTERVAL_MS = 0.1
-MAX_RESTARTS = 10_000
+MAX_PARTS = 10_000
+"""Recordings, blocks or restarts of the clock in one file."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ class GazeFile:
     """What was assumed or mended, for the user to see."""
 
 
+def refuse_too_many(path: Path, count: int, parts: str) -> None:
+    if count > MAX_PARTS:
+        raise TrackerError(f"{path} has {count:,} {parts}, and the limit is {MAX_PARTS:,}. Split it.")
+
+
 def finish_track(path: Path, format_name: str, track: Track, given: Screen | None) -> Iterator[GazeFile]:
     screen, notes = choose_screen(track.geometry, track.likely, given)
     samples = track.samples
@@ -53,7 +59,7 @@ def finish_track(path: Path, format_name: str, track: Track, given: Screen | Non
         samples = np.delete(samples, strays)
         notes.append(f"Left out {len(strays)} of the samples, as their time is far from their neighbours'.")
     restarts = np.flatnonzero(np.diff(samples["t_ms"]) < -RESTART_MS) + 1
-    if len(restarts) > min(MAX_RESTARTS, len(samples) / 10):
+    if len(restarts) > min(MAX_PARTS, len(samples) / 10):
         raise TrackerError(f"The rows of {path} are not in order of time. Sort them by recording and time.")
     whole = GazeFile(samples, screen, format_name, track.name, tuple(notes))
     for number, part in enumerate(np.split(samples, restarts), start=1):

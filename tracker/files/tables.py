@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tracker.errors import TrackerError
-from tracker.files.recordings import Track
+from tracker.files.recordings import Track, refuse_too_many
 from tracker.samples import SAMPLE_FIELDS, Samples, combine_eyes, new_samples
 from tracker.textfiles import Columns, Header, TextFile
 
@@ -45,7 +45,9 @@ class TableFormat:
         if not labels:
             yield self.convert(file, table, "")
             return
-        for values, rows in table.groupby(labels, sort=False):
+        recordings = table.groupby(labels, sort=False)
+        refuse_too_many(file.path, recordings.ngroups, f"different values of {' and '.join(labels)}")
+        for values, rows in recordings:
             yield self.convert(file, rows, " ".join(values).strip())
 
 

@@ -11,9 +11,13 @@ from tracker.errors import TrackerError
 from tracker.files.recordings import Track, choose_screen
 from tracker.screen import Screen
 from tracker.sources.lsl_channels import StreamDescription, choose_mapping
+from tracker.textfiles import refuse_larger
+
+MAX_BYTES = 4 * 1024**3
 
 
 def read_xdf(path: Path, given: Screen | None) -> Iterator[Track]:
+    refuse_larger(path, MAX_BYTES)
     try:
         listed = pyxdf.resolve_streams(str(path))
         wanted = [

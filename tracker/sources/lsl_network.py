@@ -13,6 +13,7 @@ from defusedxml import ElementTree
 
 from tracker.errors import TrackerError
 from tracker.sources.lsl_channels import StreamDescription
+from tracker.textfiles import read_text
 
 RESOLVE_S = 1.0
 ANSWER_S = 5.0
@@ -69,8 +70,6 @@ def _own_configuration() -> configparser.ConfigParser:
     paths = [Path(place).expanduser() for place in [os.environ.get("LSLAPICFG", ""), *places]]
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     if path := next((path for path in paths if path.is_file()), None):
-        from tracker.textfiles import read_text  # It brings pandas, which the recorder does without.
-
         try:
             parser.read_string(read_text(path))
         except configparser.Error as error:

@@ -1,12 +1,11 @@
 """Gazepoint's Open Gaze API: one XML element a line, over TCP."""
 
+import math
 import re
 import select
 import socket
 from dataclasses import dataclass
 from urllib.parse import urlsplit
-
-import numpy as np
 
 from tracker.clock import now_ms
 from tracker.errors import TrackerError
@@ -16,7 +15,7 @@ ANSWER_S = 3.0
 MAX_LINE_BYTES = 65_536
 
 # No XML parser will do, as Gazepoint Control sometimes leaves out the space between attributes.
-_ELEMENT = re.compile(r'<(REC|ACK|NACK|CAL)\b((?:[^"<]|"[^"]*")*)/>')
+_ELEMENT = re.compile(r'<(REC|ACK|NACK|CAL)\b((?:[^"<]|"[^"<]*")*)/>')
 _ATTRIBUTE = re.compile(r'\b(\w+)="([^"]*)"')
 
 
@@ -33,9 +32,18 @@ class Message:
     def number(self, key: str) -> float:
         """NaN where it is missing or garbled."""
         try:
-            return float(self.values[key])
+            value = float(self.values[key])
         except (KeyError, ValueError):
-            return np.nan
+            return math.nan
+        return value if math.isfinite(value) else math.nan
+
+
+def parse_line(line: bytes, arrival_ms: float) -> list[Message]:
+    """The whole elements in it. What is torn or garbled is passed over."""
+    return [
+        Message(element[1], dict(_ATTRIBUTE.findall(element[2])), arrival_ms)
+        for element in _ELEMENT.finditer(line.decode("latin-1"))
+    ]
 
 
 def command(verb: str, name: str, **values: float) -> str:
@@ -82,13 +90,9 @@ class Connection:
             raise self._broken()
         arrival_ms = now_ms()
         *lines, self._unfinished = (self._unfinished + received).split(b"\n")
-        if len(self._unfinished) > MAX_LINE_BYTES:
+        if max(map(len, [*lines, self._unfinished])) > MAX_LINE_BYTES:
             raise self._foreign()
-        return [
-            Message(element[1], dict(_ATTRIBUTE.findall(element[2])), arrival_ms)
-            for line in lines
-            for element in _ELEMENT.finditer(line.decode("latin-1"))
-        ]
+        return [message for line in lines for message in parse_line(line, arrival_ms)]
 
     def exchange(self, commands: str, last_id: str) -> list[Message]:
         """Everything up to the answer to `last_id`. Answers keep their order, and old versions skip some."""
