@@ -61,7 +61,7 @@ def fit_camera(points: np.ndarray, moves: np.ndarray, weights: np.ndarray, noise
     widespread = ramp(np.sqrt(spread), 0.14, 0.24) * ramp(extent, 0.01, 0.03)
     fits["trust"] = ramp(count / total, 0.12, 0.3) * ramp(count, 2, 6) * widespread
     # Noise moves faint vectors too, so a subject shows only in those of nearly full weight.
-    strays = weights**64 * (field.errors(motion.shift, motion.scale) > STRAY**2 * variance)
+    strays = np.minimum(weights, 1) ** 64 * (field.errors(motion.shift, motion.scale) > STRAY**2 * variance)
     fits["outliers"] = strays.sum(axis=(1, 2)) / (total + 5)
     return fits
 

@@ -100,5 +100,5 @@ def _graphics(colours: np.ndarray) -> float:
         for product in (across * across, down * down, across * down)
     )
     coherent = np.sqrt((xx - yy) ** 2 + 4 * xy**2)
-    lines = (ramp(np.sqrt(coherent), 15, 45) * (coherent / (xx + yy + 1)) ** 2).mean()
-    return float(np.sqrt(ramp(bold, 0.03, 0.45) * ramp(lines, 0.05, 0.35)))
+    lines = (ramp(np.sqrt(coherent), 22, 50) * (coherent / (xx + yy + 1)) ** 2).mean()
+    return float(np.sqrt(ramp(bold, 0.03, 0.45) * ramp(lines, 0.03, 0.3)))

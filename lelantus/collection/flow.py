@@ -9,7 +9,7 @@ SIDE_PX = 120
 """The pictures have the area of a square of this side."""
 CELL_PX = 12
 WINDOW_PX = 7
-LEVELS = 2
+LEVELS = 3
 CONTRAST_PX = 11
 FLAT_CORNER, HALF_WEIGHT_CORNER = 2e-6, 6e-6
 
@@ -23,8 +23,10 @@ class FlowPicture:
         rows, columns = map(_whole_cells, inside_bars(grey))
         strengths = cv2.cornerMinEigenVal(grey, 5)[rows, columns]
         self.texture = np.full(grey.shape, -1, np.float32)
-        """Each pixel's strength as a corner. It is negative in black bars and at the edge."""
-        self.texture[rows, columns] = np.maximum(strengths, 0)
+        """The strongest corner near each pixel. It is negative in black bars and at the edge."""
+        self.texture[rows, columns] = (
+            cv2.dilate(np.maximum(strengths, 0), np.ones((5, 5), np.uint8)) if strengths.size else 0
+        )
         down, across = (side // CELL_PX for side in strengths.shape)
         cells = strengths.reshape(down, CELL_PX, across, CELL_PX).swapaxes(1, 2).reshape(-1, CELL_PX**2)
         best = cells.argmax(axis=1)

@@ -15,13 +15,12 @@ from lelantus.collection.frames import FrameScaler
 from lelantus.collection.matching import difference
 from lelantus.collection.qualities import to_row
 
-MIN_STEP_S, USUAL_STEP_S, MAX_STEP_S = 0.075, 0.39, 0.79
-CHANGE_PER_STEP = 0.2
-"""Of the picture's contrast."""
+FLOW_STEPS = ((0.03, 0.35), (0.075, 0.2), (0.39, 0.05), (0.79, 0))
+"""After so many seconds, flow is due if the picture has changed by this share of its contrast."""
 FLOW_NOISE_PX = 0.06
 VECTOR_STEP_S = 0.15
 FLAT_BLOCK_WEIGHT = 0.3
-EXPOSURE_STEP = 0.25
+EXPOSURE_STEP = 0.7
 POINTS = 112
 BATCH = 48
 TRANSITION_S = 0.2
@@ -110,10 +109,8 @@ class CameraFollower:
 
     def _flow_is_due(self, step_s: float, thumbnail: np.ndarray) -> bool:
         """Slow moves are measured best over long steps, and quick ones can only be followed in short ones."""
-        if not MIN_STEP_S <= step_s < MAX_STEP_S:
-            return step_s >= MAX_STEP_S
-        limit = (1 + CHANGE_PER_STEP * self._picture.contrast) / (1 if step_s < USUAL_STEP_S else 4)
-        return difference(self._thumbnail, thumbnail) > limit
+        change = difference(self._thumbnail, thumbnail) / (5 + self._picture.contrast)
+        return any(step_s >= after_s and change >= least for after_s, least in FLOW_STEPS)
 
     def _some_vectors(self, frame: av.VideoFrame) -> np.ndarray | None:
         # `frame.side_data` would tie the frame into a cycle, and keep its pixels until the next collection.
@@ -152,9 +149,10 @@ def _gather_blocks(across: float, down: float, samples: list[_Blocks]) -> Vector
     pixels = y.clip(0, height - 1).astype(int) * width + x.clip(0, width - 1).astype(int)
     texture = np.array([sample.texture.take(own) for sample, own in zip(samples, pixels, strict=True)])
     # When the exposure changes, an encoder looks for a plain block's new brightness, wherever that is.
-    calm = 1 / (1 + np.array([[sample.brightening / EXPOSURE_STEP] for sample in samples]) ** 2)
+    calm = 1 / (1 + np.array([[sample.brightening / EXPOSURE_STEP] for sample in samples]) ** 4)
     plain = FLAT_BLOCK_WEIGHT * (texture >= 0) * np.where(moves == 0, 1, calm)
-    weights = np.maximum(texture_weights(3 * calm * texture), plain) * (blocks["w"] / 16) * (blocks["h"] / 16)
+    areas = blocks["w"] * blocks["h"].astype(float)
+    weights = np.maximum(texture_weights(calm * texture), plain) * areas / areas.mean(axis=1, keepdims=True)
     return x + 1j * y, moves, weights, 0.6 * down / steps_per_px
 
 

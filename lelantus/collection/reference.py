@@ -1,5 +1,6 @@
 """A master shot reference: the shots that a benchmark such as TRECVID judges, and their names."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -138,9 +139,11 @@ def _shots(path: Path, table: "pd.DataFrame", video_name: str) -> ReferenceShots
     names = table["shot"].tolist() if "shot" in table else map(str, range(1, len(table) + 1))
     spans: dict[str, tuple[float, float]] = {}
     for line, name, (start, end) in zip(table.index, names, table[columns].to_numpy().tolist(), strict=True):
-        if not name:
-            raise UserError(f"{path}, line {line}: the shot has no name or number. Give it one.")
-        alias = (f"shot{video_name}_{name}" if name.isdecimal() else name).lower()
+        alias = _alias(name, video_name)
+        if alias is None:
+            raise UserError(
+                f"{path}, line {line}: {name!r} is no shot's number, nor a name such as shot12_3."
+            )
         span = start, end + 1 if in_frames else max(end, round(start + 0.001, 3))
         if spans.setdefault(alias, span) != span:
             raise UserError(f"{path}, line {line}: {alias} is there twice, with different times. Remove one.")
@@ -151,3 +154,12 @@ def _shots(path: Path, table: "pd.DataFrame", video_name: str) -> ReferenceShots
     if any(later[0] < span[1] for span, later in zip(ordered, ordered[MAX_OVERLAP:], strict=False)):
         raise UserError(f"{path}: a shot of {video_name} overlaps {MAX_OVERLAP} others. Check its times.")
     return ReferenceShots(Spans(ordered, in_frames), list(aliases.values()))
+
+
+def _alias(name: str, video_name: str) -> str | None:
+    if re.fullmatch(r"([^\W\d]|\S+_)\S*\d", name):
+        return name.lower()
+    with suppress(ValueError):
+        if (number := float(name.replace(",", "."))).is_integer():
+            return f"shot{video_name}_{number:.0f}".lower()
+    return None

@@ -3,9 +3,12 @@ import json
 import numpy as np
 import pytest
 
+from analysis.motion import DIRECTIONS
 from benchmarks.cuts import labelled_cuts, peer_cuts, score
+from benchmarks.motion import FIXED_CAMERAS, passes
 from lelantus.collection import Collection
 from lelantus.collection.ingest import ingest
+from lelantus.collection.qualities import METHODS
 from lelantus.collection.subtitles import read_subtitles
 from lelantus.search import NEAR_DUPLICATE_DISTANCE, Searcher
 from tests.collection.media import keyframe
@@ -34,6 +37,20 @@ def test_unedited_footage_is_only_split_by_length(collection):
     names = ["cockatoo", "car-detection", "simpl-small", "bottle-detection", "tree", "vtest", "manifesto"]
     assert [len(collection.resolve(name)) for name in names] == [1, 2, 2, 2, 2, 4, 5]
     assert max(shot.end_s - shot.start_s for shot in collection.all_shots()) <= 20.001
+
+
+def test_fixed_cameras_are_static_and_moving_ones_are_not(collection):
+    def motion(name):
+        return collection.features_at(
+            "motion", collection.snapshot(), collection.rows(collection.resolve(name))
+        )
+
+    for name in FIXED_CAMERAS:
+        assert passes(motion(name), "static-camera")
+        assert not any(passes(motion(name), move + method) for move in DIRECTIONS for method in METHODS)
+    assert all(passes(motion(name), "moving-camera") for name in ("cockatoo", "simpl-small"))
+    assert passes(motion("bigbuckbunny"), "tilt-up", "relaxed")
+    assert passes(motion("bunny-rotated"), "pan-left", "relaxed")
 
 
 def test_every_cue_of_the_manifesto_finds_its_moment(collection, public_data):

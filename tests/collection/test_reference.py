@@ -90,7 +90,7 @@ def read(folder, text, video="00008.mp4"):
 @pytest.mark.parametrize(
     "text",
     [
-        "video,segment,start,startframe,end,endframe\n00008,1,0,0,1500,44\n00008,2,1500,44,3000,89\nb,1,0,0,9,1\n",
+        "video,segment,start,startframe,end,endframe\n00008,1,0,0,1500,44\n00008,2.0,1500,44,3000,89\nb,1,0,0,9,1\n",
         "\ufeffShots\n\nVideo;Start time;End time\n8;0;1,5\n8;1,5;3\n",
         "file,shot,start_ms,end_ms\nday/00008.MP4,SHOT00008_2,1500,3000\nday/00008.MP4,shot00008_1,0,1500\n",
     ],
@@ -108,6 +108,7 @@ def test_one_table_may_hold_all_videos(tmp_path, text):
         ("video,start_s,end_s\n8,0,\n", "line 2"),
         ("video,start_s,end_s\n8,0,soon\n", "not a number"),
         ("video,shot,start_s,end_s\n8,1,0,1\n8,1,1,2\n", "twice"),
+        ("video,shot,start_s,end_s\n8,n/a,0,1\n", "no shot's number"),
         ("video,start_s,end_s\n" + "".join(f"8,{n},99\n" for n in range(20)), "overlaps"),
     ],
 )
