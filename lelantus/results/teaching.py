@@ -83,7 +83,7 @@ def from_labels(
         own = table[table["topic"].isin(spellings)].sort_values("relevant")
         judged |= dict(zip(own["shot"], own["relevant"].tolist(), strict=True))
         judgements[name or spellings[0].replace("_", " ")] = judged
-    return Examples(judgements, path.name, notes=_missing(table.attrs["unknown"], path))
+    return Examples(judgements, path.name, notes=_missing(table.attrs["unknown"], path), representative=True)
 
 
 def from_annotations(

@@ -1,7 +1,7 @@
 """The shots that a concept is taught from, or that methods are compared on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,8 @@ class Examples:
     recordings: Sequence[str] = ()
     """Those whose searches the examples come from."""
     notes: Sequence[str] = ()
+    representative: bool = False
+    """The negatives are ordinary shots, as in a label file, and not just the near misses of a search."""
 
 
 @dataclass(frozen=True)
@@ -32,23 +34,24 @@ class Grades:
     shots: list[str]
     matrix: np.ndarray
     """[shot, concept]"""
+    representative: bool
 
     @staticmethod
     def of(examples: Examples) -> "Grades":
         """Spellings of one name are joined, and a shot that shows it under any of them shows it."""
         shots = sorted({shot for judged in examples.judgements.values() for shot in judged})
         check_size(len(examples.judgements), len(shots))
-        names = {key(name): " ".join(name.split()) for name in reversed(list(examples.judgements))}
+        names = {key(name): _tidied(name) for name in reversed(list(examples.judgements))}
         columns = list(dict.fromkeys(map(key, examples.judgements)))
         places = {shot: at for at, shot in enumerate(shots)}
         matrix = np.full((len(shots), len(columns)), UNLISTED, np.int8)
         for name, judged in examples.judgements.items():
             cells = [places[shot] for shot in judged], columns.index(key(name))
             matrix[cells] = np.maximum(matrix[cells], [_GRADES[shown] for shown in judged.values()])
-        return Grades([names[column] for column in columns], shots, matrix)
+        return Grades([names[column] for column in columns], shots, matrix, examples.representative)
 
     def only(self, names: Sequence[str]) -> "Grades":
-        return Grades(list(names), self.shots, self.matrix[:, [self.names.index(name) for name in names]])
+        return replace(self, names=list(names), matrix=self.matrix[:, list(map(self.names.index, names))])
 
     def teachable(self, min_positives: int) -> tuple["Grades", list[str]]:
         """Those concepts that can be taught, and notes on the rest."""
@@ -82,3 +85,8 @@ def check_size(concepts: int, shots: int) -> None:
         raise UserError(f"The examples are of {concepts:,} concepts. Give at most {MAX_CONCEPTS} at once.")
     if shots > MAX_SHOTS:
         raise UserError(f"The examples are {shots:,} shots. Give at most {MAX_SHOTS:,}.")
+
+
+def _tidied(name: str) -> str:
+    """A filter that begins with - or ! is a negation."""
+    return "".join(filter(str.isprintable, " ".join(name.split()))).lstrip("-! ")

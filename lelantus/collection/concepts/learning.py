@@ -40,10 +40,11 @@ def learn(
     last_row = int(rows.max())
     offered = offers.offered(collection, snapshot, last_row)
     positives, negatives = ((grades.matrix == grade).sum(axis=0) for grade in (SHOWN, ABSENT))
-    others = _other_rows(snapshot, offered, rows) if negatives.min() < ENOUGH_NEGATIVES else rows[:0]
+    enough = (negatives >= ENOUGH_NEGATIVES) & grades.representative
+    others = rows[:0] if enough.all() else _other_rows(snapshot, offered, rows)
     rows = np.append(rows, others)
     matrix = np.pad(grades.matrix, ((0, len(others)), (0, 0)), constant_values=UNLISTED)
-    presumed = (matrix == UNLISTED) & (negatives < ENOUGH_NEGATIVES)
+    presumed = (matrix == UNLISTED) & ~enough
     labels = np.where(presumed, 0, as_labels(matrix))
     if lacking := np.array(grades.names)[(labels == 0).sum(axis=0) < MIN_POSITIVES].tolist():
         raise UserError(
