@@ -85,7 +85,7 @@ def search(page: Any, texts: dict[str, list[str]]) -> dict[str, float]:
 
 
 def scroll(page: Any) -> dict[str, float]:
-    """Down the whole collection's grid, a step each sixtieth of a second, with pictures arriving meanwhile."""
+    """Down the whole collection, a step each sixtieth of a second, with pictures arriving meanwhile."""
     earlier = page.session.view
     page._actions.browse()
     wait_until(lambda: page.session.view is not earlier and is_painted(page))

@@ -45,8 +45,8 @@ class Space(NamedTuple):
 SPACES = {
     space.name: space
     for space in (
-        Space("embedding", {"embedding": 1}, 96),
-        Space("face_embedding", {"face_embedding": 1}, 16),
+        Space("embedding", {"embedding": 1}, 128),
+        Space("face_embedding", {"face_embedding": 1}, 32),
         Space("descriptors", TYPICAL_L1, 32),
     )
 }

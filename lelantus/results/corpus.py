@@ -22,6 +22,7 @@ from lelantus.session.recording import Recording
 from lelantus.study import Study, is_study
 from lelantus.study.enrolment import Place, place_of
 from lelantus.study.locations import locate
+from lelantus.study.roster import Inventory
 
 Cause = Literal[
     "damaged", "in use", "duplicate", "withdrawn", "another study", "unfinished", "collection", "judgements"
@@ -56,6 +57,8 @@ class Corpus:
     correction: Correction
     entries: list[Entry]
     left_out: list[Problem]
+    inventory: Inventory | None = None
+    """The study's recordings as they were when it was opened."""
     memory: dict[str, Any] = field(default_factory=dict)
     """What was worked out while it has been open."""
 
@@ -92,7 +95,7 @@ class Corpus:
             code, recording_id = recording.header.participant, recording.header.id
             name = code if uses[code.casefold()] == 1 else f"{code} ({recording_id})"
             entries.append(Entry(recording, name, inventory.places.get(recording_id), *derived[:2]))
-        return cls(study.path, study, correction, entries, left_out)
+        return cls(study.path, study, correction, entries, left_out, inventory)
 
     def entry(self, recording_id: str) -> Entry:
         for entry in self.entries:
@@ -148,7 +151,11 @@ class Corpus:
         path, problems = self.collection_path, []
         for pinned in (True, False) if self.study else (False,):
             try:
-                collection = self.study.open_collection() if self.study and pinned else Collection(path)
+                collection = (
+                    self.study.open_collection(None, self.inventory)
+                    if self.study and pinned
+                    else Collection(path)
+                )
                 break
             except EXPECTED_ERRORS as error:
                 problems = [Problem(path, "collection", str(error))]
@@ -178,7 +185,7 @@ class Corpus:
         stamps = [(file, stamp_of(file)) for file in files if file.exists()]
         if self.memory.get("truth stamps") != stamps:
             try:
-                self.memory["truth"] = self.study.truth(collection), []
+                self.memory["truth"] = self.study.truth(collection, self.inventory), []
             except EXPECTED_ERRORS as error:
                 self.memory["truth"] = None, [Problem(files[0], "judgements", str(error))]
             self.memory["truth stamps"] = stamps

@@ -10,8 +10,8 @@ from lelantus.search.index import code_index
 
 CHUNK_ROWS = 512
 """So many vectors stay in the processor's cache between being read and being scored."""
-CANDIDATES_PER_RESULT = 10
-MAX_SPARE_CANDIDATES = 1000
+CANDIDATES_PER_RESULT = 15
+MAX_SPARE_CANDIDATES = 2000
 
 
 def nearest(

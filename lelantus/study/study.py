@@ -109,22 +109,24 @@ class Study:
                 version = Version(protocol=protocol, snapshot=version.snapshot, examples=examples)
                 history.log_version(self.path, known, version, reason or TIDIED)
 
-    def amendments(self) -> list[Amendment]:
-        inventory = self.inventory()
+    def amendments(self, inventory: Inventory | None = None) -> list[Amendment]:
+        inventory = inventory or self.inventory()
         return history.amendments(history.versions(self.path, inventory), inventory)
 
-    def open_collection(self, enrolment: Enrolment | None = None) -> Collection:
+    def open_collection(
+        self, enrolment: Enrolment | None = None, inventory: Inventory | None = None
+    ) -> Collection:
         """Pinned once the study is frozen. With an enrolment, it is as that participant began with it."""
         if enrolment:
             return Collection(self.collection_path, enrolment.snapshot)
-        known = self._versions()
+        known = self._versions(inventory)
         return Collection(self.collection_path, known[-1].snapshot if known else None)
 
-    def truth(self, collection: Collection) -> "pd.DataFrame | None":
+    def truth(self, collection: Collection, inventory: Inventory | None = None) -> "pd.DataFrame | None":
         """The `qrels` file, overlaid by the judgements made in the study, for the study's topics."""
         from lelantus.study.judgements import study_truth
 
-        protocols = [self.protocol, *(version.protocol for version in self._versions())]
+        protocols = [self.protocol, *(version.protocol for version in self._versions(inventory))]
         topics = {topic.id: None for protocol in protocols for topic in protocol.topics}
         qrels = locate(self.path, self.protocol.qrels) if self.protocol.qrels else None
         return study_truth(qrels, self.judged_path, list(topics), collection)
@@ -275,8 +277,8 @@ class Study:
         backups.delete_copies(recording_id, self.recordings_path.rglob("*"))
         return sorted(each for each in used if not each.is_dir())
 
-    def _versions(self) -> list[LoggedVersion]:
-        return read_log(self.path) or history.versions(self.path, self.inventory())
+    def _versions(self, inventory: Inventory | None = None) -> list[LoggedVersion]:
+        return read_log(self.path) or history.versions(self.path, inventory or self.inventory())
 
     def _version(self, protocol: Protocol, known: list[LoggedVersion], new_material: bool = False) -> Version:
         path, pinned = locate(self.path, protocol.collection), known[-1].snapshot if known else None

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import pandas as pd
 
 from lelantus.results import Problem, Results
-from lelantus.study import Study
 from tracker.quality import QualityLimits
 
 QUALITY = ["accuracy_deg", "rms_s2s_deg", "data_loss"]
@@ -41,20 +40,20 @@ def gather(results: Results) -> Facts:
         ),
         _with_status(_by_topic(trials, results), results.kind, limits),
         _exclusions(results),
-        _amendments(study),
+        _amendments(results),
         results.problems,
     )
 
 
 def _with_status(table: pd.DataFrame, kind: str, limits: QualityLimits) -> pd.DataFrame:
-    statuses = [_status(row, kind, limits) for _, row in table.iterrows()]
+    statuses = [_status(row, kind, limits) for row in table.to_dict("records")]
     tones = pd.Series([tone for _, tone in statuses], table.index, dtype=object)
     plain = tones.replace("warning", "")
     over = {f"{name}_tone": tones.where(table[name] > getattr(limits, name), plain) for name in QUALITY}
     return table.assign(status=[text for text, _ in statuses], status_tone=tones, tone=plain, **over)
 
 
-def _status(row: pd.Series, kind: str, limits: QualityLimits) -> tuple[str, str]:
+def _status(row: dict, kind: str, limits: QualityLimits) -> tuple[str, str]:
     if pd.notna(row["exclusion_reason"]):
         return f"Excluded: {row['exclusion_reason']}", "muted"
     if row.get("tutorial"):
@@ -94,10 +93,10 @@ def _exclusions(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["recording", "topic", "participant", "scope", "reason", "time"])
 
 
-def _amendments(study: Study | None) -> pd.DataFrame:
+def _amendments(results: Results) -> pd.DataFrame:
     rows = [
         (f"{each.time:%Y-%m-%d %H:%M}", each.first_participant or "The next participant", each.reason, change)
-        for each in (study.amendments() if study else ())
+        for each in (results.study.amendments(results.corpus.inventory) if results.study else ())
         for change in each.changes
     ]
     return pd.DataFrame(rows, columns=["time", "since", "reason", "change"])
