@@ -143,7 +143,8 @@ class GlobalFusion(Detector):
     def _choose_stages(
         self, designs: dict[str, np.ndarray], labels: np.ndarray, held: np.ndarray
     ) -> list[list[str]]:
-        names, stages = np.array(list(designs)), []
+        names = np.array(list(designs))
+        stages: list[list[str]] = []
         total, lowest = np.zeros(labels.shape), np.full(labels.shape[1], np.inf)
         going = np.arange(labels.shape[1])
         while len(going) and len(stages) < self.max_stages:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 
 Cost = Callable[..., tuple[float, Sequence[np.ndarray]]]
@@ -26,9 +26,7 @@ def minimise(
         value, gradients = cost(*unflatten(flat))
         return float(value), np.concatenate(gradients, axis=None, dtype=float)
 
-    bounds = lowest and [
-        (low, None) for low, start in zip(lowest, starts, strict=True) for _ in range(start.size)
-    ]
+    bounds = Bounds(np.repeat(lowest, [start.size for start in starts])) if lowest else None
     first = np.concatenate(starts, axis=None, dtype=float)
     found = minimize(flat_cost, first, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": steps})
     return unflatten(found.x)

@@ -21,7 +21,7 @@ from analysis.errors import AnalysisError
 
 
 def synthetic(count, seed):
-    """Concept 0 shows a little in colour and in the embedding. Concept 1 goes with it, and fills one region."""
+    """Concept 0 shows a little in colour and the embedding. Concept 1 goes with it, and fills a region."""
     random = np.random.default_rng(seed)
     first = random.random(count) < 0.3
     second = random.random(count) < np.where(first, 0.7, 0.1)
