@@ -25,7 +25,7 @@ PAPER, GAZE_ALONE, DEFAULT = "paper", "default without content", "default"
 
 
 def annotations_of(study: Path) -> dict[str, pd.DataFrame]:
-    """Every candidate of each method. Under set topics, the paper's clustering does not change its annotations."""
+    """Every candidate of each method. Under set topics, the paper's clustering plays no part."""
     with open_results(study) as results:
         analysis = results.analyse(download=False).analysis
     searches = analysis.searches

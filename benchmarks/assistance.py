@@ -44,7 +44,7 @@ RATE_HZ = 60
 
 
 class PairedSearcher(SimulatedSearcher):
-    """The same searcher, with common random numbers: its nth decision of a kind has the same luck in every arm.
+    """The same searcher, with common random numbers: its nth decision of a kind has one luck in all arms.
 
     Every draw is as random as before. Only the noise in the difference between arms shrinks.
     """

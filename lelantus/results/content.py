@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.resources import MissingResource
 from lelantus.collection import Collection, Snapshot
-from lelantus.collection.models.siglip import encoder
+from lelantus.collection.models import siglip
 from lelantus.progress import Progress
 from lelantus.results.tables import Tables
 
@@ -43,7 +43,7 @@ def embeddings_of(tables: Tables) -> Embeddings | None:
             return None
         model, reads_queries = collection.feature_model(FEATURE_SET, snapshot), False
     with suppress(MissingResource):
-        reads_queries = bool(encoder(model))
+        reads_queries = bool(siglip.encoder(model))
     return Embeddings(model, snapshot.features[FEATURE_SET].rows, reads_queries)
 
 
@@ -73,7 +73,7 @@ def load_content(tables: Tables, progress: Progress) -> tuple[Content | None, li
 
 
 def _snapshot(tables: Tables, now: Collection) -> Snapshot | None:
-    """The study's own, if it has embeddings for all. Those added later serve too: no participant is affected."""
+    """The study's own, if it has embeddings for all. Later ones serve too: no participant is affected."""
     assert tables.collection is not None
     pinned = tables.collection.snapshot()
     complete = FEATURE_SET in pinned.features and pinned.features[FEATURE_SET].rows >= pinned.shots
@@ -89,5 +89,5 @@ def _embedded_queries(subsessions: pd.DataFrame, model: str, progress: Progress)
     vectors = {}
     for done, text in enumerate(sorted(texts)):
         progress(done / len(texts), "Comparing the queries with the keyframes")
-        vectors[text] = encoder(model).texts([text])[0]
+        vectors[text] = siglip.encoder(model).texts([text])[0]
     return pd.DataFrame(np.array(list(vectors.values())), list(vectors)) if vectors else None

@@ -62,7 +62,7 @@ def simulate(
     if unsearchable:
         tell(
             f"Their words find nothing for {', '.join(sorted(unsearchable))}, so there they browsed instead. "
-            "For words to find pictures, add captions, or install the models extra and run lelantus understand."
+            "For words to find pictures, add captions, or run lelantus understand with the models extra."
         )
     return paths
 

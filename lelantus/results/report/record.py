@@ -89,6 +89,9 @@ def setting_blocks(tables: Tables, findings: "Findings | None") -> list[Block]:
             "Topics discovered by": TOPIC_METHODS[findings.method],
             "Number of topics": str(count or "Chosen by the method"),
             "Interest model": "From another study" if findings.request.model_key else "Fitted to this study",
+            "Keyframes’ content": embeddings.model
+            if (embeddings := findings.request.embeddings)
+            else "Not weighed",
             "Precision asked of annotations": "The model’s own" if precision is None else f"{precision:.0%}",
         }
     topics = dict.fromkeys((topic.id, topic.text) for each in protocols for topic in each.topics)

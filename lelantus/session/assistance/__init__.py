@@ -1,1 +1,1 @@
-"""Gaze assistance: what a searcher has looked at steers what they see next. See docs/methods/assistance.md."""
+"""Gaze assistance: what a searcher looked at steers what they see next. See docs/methods/assistance.md."""

@@ -22,7 +22,9 @@ PROMOTED = 120
 RENEW_AFTER_SCREENS = 0.75
 NOTICED_SHARE = 1 / 6
 """Of the strip's places."""
-MAYBE_GRADE = 0.5
+MAYBE_GRADE, TAKEN_OUT_GRADE = 0.5, -0.5
+RSVP_MARK_GRADE = 0.1
+"""A mark reaches back over several frames, most of which are wrong."""
 
 
 class Assistant:
@@ -141,10 +143,11 @@ class Assistant:
         session, number = self.session, self.session.view.query.number
         for shot, (query, _) in list(self._submitted.items()):
             if shot not in session.basket:
-                self._submitted[shot] = query, -MAYBE_GRADE
+                self._submitted[shot] = query, TAKEN_OUT_GRADE
         for shot in session.basket:
             query, _ = self._submitted.get(shot, (number, 0))
-            self._submitted[shot] = query, MAYBE_GRADE if shot in session.maybes else 1.0
+            unsure = MAYBE_GRADE if self._topics.has_free_gaze(query) else RSVP_MARK_GRADE
+            self._submitted[shot] = query, unsure if shot in session.maybes else 1.0
 
     def _promote(self, plan: Plan) -> None:
         view = self.session.view
@@ -159,28 +162,25 @@ class Assistant:
             self.session.promote(start, best)
 
     def _offer(self, renew: bool) -> None:
-        """The strip is renewed only as the results move. In between, its empty places may fill."""
-        session, plan = self.session, self._plan
+        """The strip is renewed only as the results move. Meanwhile, noticed shots take its last places."""
+        session, plan, places = self.session, self._plan, self._places
         if renew:
             self._renewed_at_px = session.view.scroll_px
-        if self.held or plan is None or not session.task.features.gaze_strip:
+        if self.held or plan is None or not places or not session.task.features.gaze_strip:
             return
-        offered = {} if renew else dict(session.suggestions[: self._places])
-        places, visible = self._places, self._on_screen()
-        for_noticed = max(1, round(places * NOTICED_SHARE))
-        noticed = [shot for shot in plan.noticed if shot not in session.basket]
+        offered = [] if renew else session.suggestions[:places]
         if not offered:
-            self._attention.filling -= 1
-            near = set(session.view.shot_ids[visible.start : visible.stop])
-            near.update(session.basket, noticed)
-            kept_free = for_noticed if plan.has_gaze else min(for_noticed, len(noticed))
-            likely = [shot for shot in plan.likely if shot not in near]
-            offered = dict.fromkeys(likely[: max(0, places - kept_free)], LIKELY)
-        for shot in noticed:
-            if len(offered) < places:
-                offered.setdefault(shot, NOTICED)
-        if list(offered.items()) != session.suggestions:
-            session.suggest(list(offered.items()))
+            self._attention.refill_strip(session.view.query.number)
+            visible = self._on_screen()
+            at_hand = {*session.view.shot_ids[visible.start : visible.stop], *session.basket}
+            offered = [(shot, LIKELY) for shot in plan.likely if shot not in at_hand][:places]
+        last_places = range(places - max(1, round(places * NOTICED_SHARE)), places)
+        free = [place for place in last_places if place < len(offered) and offered[place][1] == LIKELY]
+        noticed = (shot for shot in plan.noticed if shot not in session.basket and shot not in dict(offered))
+        for place, shot in zip([*range(len(offered), places), *reversed(free)], noticed, strict=False):
+            offered[place : place + 1] = [(shot, NOTICED)]
+        if offered != session.suggestions:
+            session.suggest(offered)
 
     def _on_screen(self) -> range:
         view = self.session.view

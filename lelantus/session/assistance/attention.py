@@ -29,7 +29,7 @@ class Encounter(NamedTuple):
 
 class Place(NamedTuple):
     query: int
-    """Below 0 in the strip, where each filling has a number."""
+    """In the strip, 0 less the number of its filling."""
     shot: str
 
 
@@ -39,16 +39,21 @@ class Attention:
 
     encounters: dict[Place, Encounter] = field(default_factory=dict)
     changes: int = 0
-    filling: int = -1
+    _filled_under: list[int] = field(default_factory=lambda: [0])
+    """The query at each filling of the strip."""
     _layout: Layout | None = None
     _counted: bool = False
 
     def copy(self, queries: Container[int]) -> dict[Place, Encounter]:
-        """Those under these queries, and in the strip."""
-        encounters = self.encounters.copy()
+        """Those under these queries, in the results or in the strip."""
         return {
-            place: each for place, each in encounters.items() if place.query < 0 or place.query in queries
+            place: encounter
+            for place, encounter in self.encounters.copy().items()
+            if (place.query if place.query > 0 else self._filled_under[-place.query]) in queries
         }
+
+    def refill_strip(self, query: int) -> None:
+        self._filled_under.append(query)
 
     def painted(self, layout: Layout) -> None:
         self.advance(layout.t_ms)
@@ -87,5 +92,5 @@ class Attention:
 
     def _place(self, tile: Tile) -> Place | None:
         if tile.role == ROLE:
-            return Place(self.filling, tile.shot)
+            return Place(1 - len(self._filled_under), tile.shot)
         return Place(tile.query, tile.shot) if tile.role in RESULT_ROLES else None

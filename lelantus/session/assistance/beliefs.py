@@ -14,7 +14,7 @@ from scipy.special import expit
 from analysis.interest.model import live_evidence
 from lelantus.session.assistance.attention import Encounter, Place
 
-# The chance of relevance is a half at this rank, which moves down as shots are found, and falls off as a power.
+# The odds of relevance are even at this rank, which moves down as shots are found, and fall off as a power.
 HALF_RANK, RANKS_PER_FIND, STEEPNESS = 10.0, 1.0, 1.7
 # For one showing that brought no submission: its log odds for relevance, and what is left of the chance that
 # a relevant shot is submitted the next time.
@@ -47,16 +47,15 @@ class Beliefs:
     """As a Request takes it."""
     looked_at: frozenset[str]
     noticed: Mapping[str, float]
-    """The interest in each shot that drew much, but was neither submitted nor looked at again in the strip."""
-    found: int
-    has_gaze: bool
+    """The interest in each shot that drew much, and was neither submitted nor seen again in the strip."""
+    found: float
 
     @property
     def has_lead(self) -> bool:
         return any(weight > 0 for weight in self.feedback.values())
 
     def by_content(self, scores: np.ndarray) -> np.ndarray:
-        """Log odds of relevance from the order of `scores` alone, so that every source of them serves alike."""
+        """Log odds of relevance from the order of `scores` alone, so that every source serves alike."""
         ranks = np.empty(len(scores))
         ranks[np.argsort(-scores, kind="stable")] = np.arange(1, len(scores) + 1)
         return -STEEPNESS * np.log(ranks / (HALF_RANK + RANKS_PER_FIND * self.found))
@@ -101,8 +100,7 @@ def beliefs_from(encounters: Mapping[Place, Encounter], grades: Mapping[str, flo
         feedback=_feedback(shots, drawn) | dict(grades),
         looked_at=frozenset(shots[was_looked_at]).union(grades),
         noticed={shots[index]: drawn[index] for index in noticed if shots[index] not in grades},
-        found=sum(grade > 0 for grade in grades.values()),
-        has_gaze=bool(fixated.any()),
+        found=sum(max(grade, 0) for grade in grades.values()),
     )
 
 

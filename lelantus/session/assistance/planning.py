@@ -31,7 +31,6 @@ class Plan:
     """Shots that were never looked at, best first."""
     noticed: Sequence[str] = ()
     """Shots that were looked at with interest and not submitted, nor yet looked at in the strip."""
-    has_gaze: bool = False
 
 
 def make_plan(searcher: Searcher, view: View, evidence: Evidence) -> Plan:
@@ -65,5 +64,4 @@ def make_plan(searcher: Searcher, view: View, evidence: Evidence) -> Plan:
         () if keeps_order else [pool[index] for index in best[best < len(results)]],
         [pool[index] for index in best[:POOL] if pool[index] not in beliefs.looked_at],
         sorted(noticed, key=noticed.__getitem__, reverse=True),
-        beliefs.has_gaze,
     )
