@@ -165,19 +165,19 @@ def shot_probabilities(fits: np.ndarray, fallback: np.ndarray | None = None) -> 
         nearest = np.searchsorted(fallback["end_s"][:-1], fits["end_s"] - spans_s / 2)
         velocities += distrust[:, None] * _velocities(fallback)[nearest]
     # A lone fit that differs from both of its neighbours followed a subject.
-    neighbours = np.pad(velocities, ((1, 1), (0, 0)), mode="reflect")
-    steady = np.median([neighbours[:-2], velocities, neighbours[2:]], axis=0)
+    mirrored = velocities.take([1, *range(len(fits)), len(fits) - 2], axis=0, mode="clip")
+    before, after = mirrored[:-2], mirrored[2:]
+    steady = velocities.clip(np.minimum(before, after), np.maximum(before, after))
     moves = _probability(_travel(steady, edges_s) / EVEN_ODDS_TRAVEL[:, None])
 
     speeds = np.linalg.norm(velocities * (1, 1, 0.5, 0.5), axis=1)
-    usual_speed = np.quantile(speeds, 0.5, weights=spans_s, method="inverted_cdf")
+    shares, order = spans_s / spans_s.sum(), speeds.argsort()
+    usual_speed = speeds[order[shares[order].cumsum().searchsorted(0.5)]]
     # Where most of the picture moves and nothing fits, the camera is too quick to follow.
-    lost = ramp(np.average(distrust * fits["outliers"], weights=spans_s), 0.2, 0.6)
+    lost = ramp((distrust * fits["outliers"]) @ shares, 0.2, 0.6)
     return dict(zip(DIRECTIONS, moves[:3].ravel().tolist(), strict=True)) | {
         "moving-camera": float(max(moves.max(), _probability(usual_speed / EVEN_ODDS_SPEED), lost)),
-        "moving-subject": float(
-            _probability(np.average(fits["outliers"], weights=spans_s) / EVEN_ODDS_SUBJECT)
-        ),
+        "moving-subject": float(_probability(fits["outliers"] @ shares / EVEN_ODDS_SUBJECT)),
     }
 
 

@@ -223,5 +223,5 @@ def _is_dissolve(before: np.ndarray, middle: np.ndarray, after: np.ndarray, erro
         and mixture_error(before, middle, after)
         <= (MAX_MOVING_MIXTURE_ERROR if thinned else MAX_MIXTURE_ERROR)
         and changed_share(before, after) >= MIN_CHANGED_SHARE
-        and mismatch(before, after) > BLEND_MISMATCH
+        and mismatch(before, after, BLEND_MISMATCH) > BLEND_MISMATCH
     )

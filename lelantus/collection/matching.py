@@ -28,30 +28,48 @@ def changed_share(first: np.ndarray, second: np.ndarray) -> float:
     """How much of the picture changed, apart from its exposure. A title or a passer-by changes little."""
     first, second = _without_bars(first, second)
     changes = np.subtract(first, second, dtype=np.int16)
-    changes -= int(np.median(changes[::3, ::3]))
-    return float((np.abs(changes) > CHANGED_LEVEL).any(axis=2).mean())
+    sample = np.sort(changes[::3, ::3], axis=None)
+    changes = np.abs(changes - sample[len(sample) // 2])
+    largest = np.maximum(np.maximum(changes[..., 0], changes[..., 1]), changes[..., 2])
+    return np.count_nonzero(largest > CHANGED_LEVEL) / largest.size
 
 
 def mixture_error(first: np.ndarray, middle: np.ndarray, last: np.ndarray) -> float:
     """From the middle picture to the nearest mixture of the others, over half the distance between them."""
     greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (first, middle, last)]
-    if min(map(_contrast, greys)) < FLAT_CONTRAST:
+    moments = [[each.item() for each in cv2.meanStdDev(grey)] for grey in greys]
+    if min(contrast for _, contrast in moments) < FLAT_CONTRAST:
         return 0.0
-    correlations = np.asarray(np.corrcoef([grey.ravel() for grey in greys]))
-    to_first, to_last, between = correlations[(1, 1, 0), (0, 2, 2)]
+
+    def correlation(one: int, other: int) -> float:
+        (mean, contrast), (other_mean, other_contrast) = moments[one], moments[other]
+        variance = (
+            cv2.norm(greys[one], greys[other], cv2.NORM_L2SQR) / greys[0].size - (mean - other_mean) ** 2
+        )
+        return (contrast**2 + other_contrast**2 - variance) / (2 * contrast * other_contrast)
+
+    to_first, to_last, between = correlation(1, 0), correlation(1, 2), correlation(0, 2)
     explained = (to_first**2 + to_last**2 - 2 * to_first * to_last * between) / max(1 - between**2, 1e-6)
-    return float(np.sqrt(2 * max(1 - explained, 0) / max(1 - between, 1e-6)))
+    return (2 * max(1 - explained, 0) / max(1 - between, 1e-6)) ** 0.5
 
 
-def mismatch(first: np.ndarray, second: np.ndarray) -> float:
-    """0 if each block of one is found nearby in the other, at any brightness; about 0.5 if unrelated."""
+def mismatch(first: np.ndarray, second: np.ndarray, limit: float | None = None) -> float:
+    """0 if each block of one is found nearby in the other, at any brightness; about 0.5 if unrelated.
+
+    With a limit, it only tells on which side of that it lies, and stops once it knows.
+    """
     first, second = _without_bars(first, second)
     recoloured = _colour_change(first, second) / 100
     greys = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (first, second)]
     duller, richer = sorted(greys, key=_contrast)
     if _contrast(duller) < FLAT_CONTRAST:
         return 1.0
-    return max(1 - max(_block_correlation(richer, duller), _block_correlation(duller, richer)), recoloured)
+    if limit is not None and recoloured > limit:
+        return recoloured
+    unmatched = 1 - _block_correlation(richer, duller)
+    if limit is None or unmatched > limit:
+        unmatched = min(unmatched, 1 - _block_correlation(duller, richer))
+    return max(unmatched, recoloured)
 
 
 def _without_bars(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
