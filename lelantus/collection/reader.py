@@ -43,6 +43,8 @@ class Collection:
         self._closed = False
         self._matrices: dict[str, tuple[FeaturePin, np.memmap]] = {}
         self._postings = PostingsCache()
+        self._video_edges = np.zeros(1, np.int64)
+        """The row at which each video ends. Videos are numbered from 1, and are only ever added."""
         try:
             with self._connection() as database:
                 FORMAT.check(database, self.path / DATABASE_NAME)
@@ -161,7 +163,12 @@ class Collection:
 
     def video_spans(self, rows: Iterable[int]) -> np.ndarray:
         """For each row, the first row of its video and the row after the last."""
-        return np.array(self._at_rows("first_row, end_row", rows), dtype=np.int64).reshape(-1, 2)
+        wanted, edges = np.fromiter(rows, np.int64), self._video_edges
+        if len(wanted) and wanted.max() >= edges[-1]:
+            later = self._query("SELECT end_row FROM videos WHERE video >= ? ORDER BY video", [len(edges)])
+            edges = self._video_edges = np.append(edges, np.ravel(later).astype(np.int64))
+        videos = np.searchsorted(edges, wanted, "right")
+        return np.column_stack([edges[videos - 1], edges[videos]])
 
     def videos(self, first_row: int = 0) -> list[tuple[int, range]]:
         """The number and rows of each video that has shots from this row on."""
