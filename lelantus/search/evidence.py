@@ -36,7 +36,7 @@ class Scope:
     snapshot: Snapshot
     settings: SearchSettings
     notes: list[str] = field(default_factory=list)
-    _read: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
+    _read: dict[str, list[tuple[np.ndarray, np.ndarray]]] = field(default_factory=dict)
 
     def reach(self, feature_set: str) -> int:
         """How many of the first shots the set describes."""
@@ -47,16 +47,8 @@ class Scope:
     def has_embeddings(self) -> bool:
         return self.settings.embeddings and self.reach("embedding") > 0
 
-    def features(self, feature_set: str, rows: Sequence[int] | np.ndarray) -> np.ndarray:
-        """The last rows read are kept, since several sources score the same candidates."""
-        rows = np.asarray(rows, np.int64)
-        last = self._read.get(feature_set)
-        if last is None or not np.array_equal(last[0], rows):
-            last = self._read[feature_set] = (
-                rows,
-                self.collection.features_at(feature_set, self.snapshot, rows),
-            )
-        return last[1]
+    def features(self, feature_set: str, rows: np.ndarray) -> np.ndarray:
+        return self.collection.features_at(feature_set, self.snapshot, rows)
 
     def around(self, rows: np.ndarray, steps: Sequence[int]) -> np.ndarray:
         """For each row, the rows these steps away, or -1 where that leaves its video."""
@@ -64,12 +56,21 @@ class Scope:
         return np.where((around >= spans[:, :1]) & (around < spans[:, 1:]), around, -1)
 
     def over(self, feature_set: str, score: Callable[[np.ndarray], np.ndarray]) -> Score:
-        """Scores rows by their features, and gives 0 to those that the set has not reached."""
+        """Scores rows by their features, and gives 0 to those that the set has not reached.
+
+        Reading a wide row costs more than scoring it many times, so each is read once for the whole query.
+        """
 
         def of_rows(rows: np.ndarray) -> np.ndarray:
-            values, reached = np.zeros(len(rows)), rows < self.reach(feature_set)
-            if reached.any():
-                values[reached] = score(self.features(feature_set, rows[reached]))
+            values, left = np.zeros(len(rows)), rows < self.reach(feature_set)
+            blocks = self._read.setdefault(feature_set, [])
+            unread = np.setdiff1d(rows[left], np.concatenate([NO_ROWS, *(read for read, _ in blocks)]))
+            if len(unread):
+                blocks.append((unread, self.features(feature_set, unread)))
+            for read, matrix in blocks:
+                at = np.minimum(np.searchsorted(read, rows), len(read) - 1)
+                if (here := read[at] == rows).any():
+                    values[here] = score(matrix)[at[here]]
             return values
 
         return of_rows

@@ -9,14 +9,14 @@ import numpy as np
 from analysis.resources import MissingResource
 from lelantus.collection.words import tokens
 from lelantus.search import concepts, examples, meaning, semantic, wording
-from lelantus.search.evidence import FIRST, NO_ROWS, Evidence, Scope, highest, listed
+from lelantus.search.evidence import FIRST, NO_ROWS, Evidence, Scope, highest, just, listed
 from lelantus.search.query import parse
 from lelantus.search.request import Request
 from lelantus.search.sentences import is_a_name, keywords, query_class, unquoted
 from lelantus.search.weights import UNFUSED_WEIGHTS, Weights
 
 CANDIDATES = 2000
-"""From each source."""
+"""From one source. Further sources beside it give half as many each."""
 FIRST_WEIGHT = 100.0
 """More than all other evidence can add up to."""
 STACKED = ("text", "keywords", "same face", "concept face", "concept anchor", "concept graphics")
@@ -77,14 +77,30 @@ def best(plan: Plan, count: int, allowed: np.ndarray | None = None) -> tuple[np.
 
 
 def fuse(
-    scope: Scope, request: Request, weights: Weights, passing: tuple[np.ndarray, np.ndarray] | None = None
+    scope: Scope,
+    request: Request,
+    weights: Weights,
+    passing: tuple[np.ndarray, np.ndarray] | None = None,
+    candidates: int | None = None,
 ) -> Fusion:
     """`passing` is the mask of the request's filters, and how strongly each shot meets them."""
     settings, allowed = scope.settings, passing[0] if passing else None
-    count = max(request.limit, CANDIDATES) + len(request.exclude)
+    candidates = candidates or CANDIDATES
+    count, fewer = (max(request.limit, each) + len(request.exclude) for each in (candidates, candidates // 2))
     plan = Fusion(query_class(request.text, bool(request.faces)), {})
     plan.evidence += _of_pictures(scope, request, count, allowed)
-    _add_words(scope, request, plan, count, allowed)
+    if settings.fusion and (request.text.strip() or request.faces):
+        text = unquoted(request.text)
+        named = concepts.matched(scope.collection, scope.snapshot, text) if settings.matched_concepts else []
+        plan.evidence += semantic.named(scope, text, named)
+        plan.evidence += semantic.of_class(scope, plan.query_class, named)
+    if request.text or request.keywords:
+        # A common word matches more shots than can be scored. Those that look right must be among them.
+        plan.evidence = [
+            replace(one, find=just(one.find(fewer, allowed))) if one.find else one for one in plan.evidence
+        ]
+        seen = np.concatenate([NO_ROWS, *(one.find(fewer, allowed) for one in plan.evidence if one.find)])
+        _add_words(scope, request, plan, wording.Among(fewer if len(seen) else count, allowed, seen))
     if passing:
         plan.evidence.append(_of_filters(passing[1], alone=not _asks(request)))
     if not settings.fusion:
@@ -93,28 +109,25 @@ def fuse(
         return plan
 
     plan.weights = {**weights[plan.query_class], FIRST: FIRST_WEIGHT}
-    if request.text.strip() or request.faces:
-        text = unquoted(request.text)
-        named = concepts.matched(scope.collection, scope.snapshot, text) if settings.matched_concepts else []
-        plan.evidence += semantic.named(scope, text, named) + semantic.of_class(
-            scope, plan.query_class, named
-        )
     if settings.stacking and plan.query_class == "named person":
         plan.evidence += [
             _stacked(scope, one, step) for one in plan.evidence if one.name in STACKED for step in (-1, 1)
         ]
     if settings.pseudo_feedback and (request.text or request.keywords):
-        words = wording.added_words(
-            scope, best(plan, wording.FEEDBACK_SHOTS, allowed)[0], " ".join([request.text, *request.keywords])
-        )
-        found = wording.keyword_matches(scope, words, count, allowed)
-        plan.evidence.append(
-            found.evidence("added words", f"Words from the first results: {', '.join(words)}")
-        )
-        plan.moments_s = found.moments_s | plan.moments_s
+        _add_shared_words(scope, request, plan, fewer, allowed)
     if settings.context_analysis and _asks(request):
         plan.evidence += semantic.of_context(scope, *best(plan, semantic.CONTEXT_SHOTS, allowed))
     return plan
+
+
+def _add_shared_words(
+    scope: Scope, request: Request, plan: Fusion, count: int, allowed: np.ndarray | None
+) -> None:
+    rows, _ = best(plan, count, allowed)
+    words = wording.added_words(scope, rows, " ".join([request.text, *request.keywords]))
+    found = wording.keyword_matches(scope, words, wording.Among(count, allowed, rows))
+    plan.evidence.append(found.evidence("added words", f"Words from the first results: {', '.join(words)}"))
+    plan.moments_s = found.moments_s | plan.moments_s
 
 
 def _asks(request: Request) -> bool:
@@ -140,20 +153,20 @@ def _of_pictures(scope: Scope, request: Request, count: int, allowed: np.ndarray
     return evidence
 
 
-def _add_words(scope: Scope, request: Request, plan: Fusion, count: int, allowed: np.ndarray | None) -> None:
+def _add_words(scope: Scope, request: Request, plan: Fusion, among: wording.Among) -> None:
     further = list(request.keywords)
     if scope.settings.translation_models:
         from lelantus.search.translation import translated
 
         further += translated(scope, [*keywords(request.text), *filter(str.isascii, request.keywords)])
     if further:
-        found = wording.keyword_matches(scope, further, count, allowed)
+        found = wording.keyword_matches(scope, further, among)
         plan.evidence.append(found.evidence("keywords", "Keywords"))
         plan.moments_s |= found.moments_s
     query = parse(request.text)
     if not query.terms:
         return
-    found = wording.matches(scope, query, count, allowed)
+    found = wording.matches(scope, query, among)
     first = wording.literal_matches(query, found)
     if not scope.settings.fusion:
         # Without weights to compare them by, every match of the text goes ahead of other evidence.

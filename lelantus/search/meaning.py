@@ -22,6 +22,9 @@ WORDS_SCALE = 45
 PICTURES_SCALE = 6
 EXPANSION_SHOTS = 50
 EXPANSION_SHARPNESS = 0.7
+ALL_REGIONS_UP_TO = 5000
+REGION_SHOTS = 400
+"""In a larger collection, only so many of the best shots have their crops read."""
 _LATIN = re.compile("[a-zA-Z]")
 _MULTILINGUAL = re.compile("multilingual|i18n|siglip2", re.IGNORECASE)
 
@@ -62,22 +65,25 @@ def of_words(
     if not scope.settings.fusion:
         return evidence
 
+    scores = score(found)
     # Other pictures of a thing are much like its best pictures. Real marks take the place of that guess.
     if len(found):
-        scores = score(found)
         first = np.argsort(-scores, kind="stable")[:EXPANSION_SHOTS]
         shares = np.exp(EXPANSION_SHARPNESS * (scores[first] - scores[first[0]]))
-        typical = (shares / shares.sum()) @ space.directions(scope.features("embedding", found)[first])
+        typical = (shares / shares.sum()) @ space.directions(scope.features("embedding", found[first]))
         alike = space.along(PICTURES_SCALE / (1 + marked) * (space.metric @ typical.astype(np.float32)))
         evidence.append(
             Evidence("best pictures", "Like the best pictures for the words", scope.over("embedding", alike))
         )
     if scope.reach("regions") and _same_model(scope, "regions"):
-        evidence.append(_of_regions(scope, space.along(query), score))
+        few = scope.snapshot.shots <= ALL_REGIONS_UP_TO or len(found) <= REGION_SHOTS
+        evidence.append(
+            _of_regions(scope, space.along(query), score, -np.inf if few else np.sort(scores)[-REGION_SHOTS])
+        )
     return evidence
 
 
-def _of_regions(scope: Scope, measure: Measure, whole: Score) -> Evidence:
+def _of_regions(scope: Scope, measure: Measure, whole: Score, lowest: float) -> Evidence:
     """How much better the best crop fits than the whole picture, in which a small thing is lost."""
 
     def best(regions: np.ndarray) -> np.ndarray:
@@ -85,7 +91,10 @@ def _of_regions(scope: Scope, measure: Measure, whole: Score) -> Evidence:
         return measure(regions.reshape(-1, width)).reshape(len(regions), -1).max(axis=1)
 
     def score(rows: np.ndarray) -> np.ndarray:
-        return np.where(rows < scope.reach("regions"), scope.over("regions", best)(rows) - whole(rows), 0)
+        gains = -whole(rows)
+        tried = (rows < scope.reach("regions")) & (-gains >= lowest)
+        gains[tried] += scope.over("regions", best)(rows[tried])
+        return np.where(tried, gains, 0)
 
     return Evidence("regions", "A part of it fits the words", score)
 

@@ -18,7 +18,7 @@ from lelantus.search.query import parse
 from lelantus.search.ranking import Ranking
 from lelantus.search.request import Request, SearchSettings
 from lelantus.search.sentences import description, keywords, steps
-from lelantus.search.temporal import Sequences
+from lelantus.search.temporal import STEP_CANDIDATES, Sequences
 from lelantus.search.visual import near_duplicate_vectors
 from lelantus.search.weights import Weights, stored_weights
 
@@ -141,8 +141,16 @@ class Searcher:
         allowed[self.collection.rows(request.exclude)] = False
         return allowed
 
-    def _fuse(self, scope: Scope, request: Request, passing: Passing) -> Fusion:
-        return fuse(scope, request, self._weights or stored_weights(self.collection, scope.snapshot), passing)
+    def _fuse(
+        self, scope: Scope, request: Request, passing: Passing, candidates: int | None = None
+    ) -> Fusion:
+        return fuse(
+            scope,
+            request,
+            self._weights or stored_weights(self.collection, scope.snapshot),
+            passing,
+            candidates,
+        )
 
     def _plan(self, scope: Scope, request: Request, passing: Passing) -> Plan:
         as_in_the_paper = not self.settings.fusion and not self.settings.embeddings
@@ -150,9 +158,16 @@ class Searcher:
         if len(parts) < 2:
             return self._fuse(scope, request, passing)
         text_only = replace(scope, settings=self.settings.model_copy(update={"embeddings": False}))
-        whole = self._fuse(text_only, Request(text=request.text), None)
+        whole = self._fuse(text_only, Request(text=request.text, limit=0), None, STEP_CANDIDATES)
         return Sequences(
-            scope, whole, [self._fuse(scope, replace(request, text=part), None) for part in parts]
+            scope,
+            whole,
+            [
+                self._fuse(
+                    scope, replace(request, text=part, limit=0, exclude=frozenset()), None, STEP_CANDIDATES
+                )
+                for part in parts
+            ],
         )
 
     def _ranking(self, scope: Scope, request: Request, plan: Plan, rows: np.ndarray) -> Ranking:

@@ -35,8 +35,12 @@ def match_text(
     count: int,
     kinds: Sequence[str] = TEXT_KINDS,
     allowed: np.ndarray | None = None,
+    also: np.ndarray | None = None,
 ) -> TextMatches:
-    """The best `count` of the allowed shots. A shot that is not allowed still lends to its neighbours."""
+    """The best `count` of the allowed shots, and any of the rows `also` that match.
+
+    A shot that is not allowed still lends to its neighbours.
+    """
     units = query.required + query.optional
     postings = collection.postings([*query.terms, *sum(units, ())], snapshot, kinds)
     matches = [_find(postings, unit) for unit in units]
@@ -55,6 +59,8 @@ def match_text(
     lending = relevance if allowed is None else relevance * _near(allowed)
     _spread(collection, scores, relevance, best_rows(lending, count))
     rows = np.sort(best_rows(scores if allowed is None else scores * allowed, count))
+    if also is not None:
+        rows = np.union1d(rows, also[scores[also] > 0])
 
     wanted = _mask(rows, snapshot.shots)
     by_rarity = [matches[index] for index in np.argsort(-rarities, kind="stable")]

@@ -25,6 +25,15 @@ WHOLE_MATCH = 0.5
 
 
 @dataclass(frozen=True)
+class Among:
+    """Which matches are wanted: the best `count` of the allowed shots, and any of the rows `also`."""
+
+    count: int
+    allowed: np.ndarray | None
+    also: np.ndarray
+
+
+@dataclass(frozen=True)
 class Matches:
     rows: np.ndarray
     relevance: np.ndarray
@@ -38,10 +47,12 @@ class Matches:
         return Evidence(name, label, listed(self.rows, self.relevance), just(self.rows))
 
 
-def matches(scope: Scope, query: Query, count: int, allowed: np.ndarray | None) -> Matches:
+def matches(scope: Scope, query: Query, among: Among) -> Matches:
     if not query.terms:
         return Matches(NO_ROWS, np.empty(0), np.empty(0), NO_ROWS, {})
-    found = match_text(scope.collection, scope.snapshot, query, count, _kinds(scope), allowed)
+    found = match_text(
+        scope.collection, scope.snapshot, query, among.count, _kinds(scope), among.allowed, among.also
+    )
     return Matches(
         found.rows, found.scores % 1, found.scores // 1, found.kinds.astype(np.int64), found.moments_s
     )
@@ -69,7 +80,7 @@ def around_the_name(scope: Scope, found: Matches, literal: Evidence) -> Evidence
     return Evidence(FIRST, "The name, here or close by", listed(rows[rows >= 0]), just(rows[rows >= 0]))
 
 
-def keyword_matches(scope: Scope, keywords: Iterable[str], count: int, allowed: np.ndarray | None) -> Matches:
+def keyword_matches(scope: Scope, keywords: Iterable[str], among: Among) -> Matches:
     """Each script is a query of its own, since a transcript cannot hold the words of the others."""
     by_script: dict[str, list[str]] = {}
     for keyword in keywords:
@@ -77,7 +88,7 @@ def keyword_matches(scope: Scope, keywords: Iterable[str], count: int, allowed: 
             letter = next(filter(str.isalpha, word), "a")
             script = "CJK" if is_unspaced(letter) else unicodedata.name(letter, "?").split()[0]
             by_script.setdefault(script, []).append(word)
-    parts = [matches(scope, parse(" ".join(words)), count, allowed) for words in by_script.values() or [[]]]
+    parts = [matches(scope, parse(" ".join(words)), among) for words in by_script.values() or [[]]]
     return Matches(
         np.concatenate([part.rows for part in parts]),
         np.concatenate([part.relevance for part in parts]),
@@ -101,16 +112,18 @@ def added_words(scope: Scope, first_rows: np.ndarray, asked: str) -> list[str]:
     sharing = Counter(term for its in words for term in sorted({term_of[word] for word in its} - known))
     tried = [term for term, shots in sharing.most_common(_WORDS_TRIED) if shots > 1]
     postings = scope.collection.postings(tried, scope.snapshot, _kinds(scope))
-    worth = {
-        term: sharing[term] * math.log(scope.snapshot.shots / max(len(np.unique(postings[term].row)), 1))
-        for term in tried
-    }
+    rarity = {term: math.log(scope.snapshot.shots / _shots_among(postings[term].row)) for term in tried}
+    worth = {term: sharing[term] * rarity[term] for term in tried}
     word_of = {term: word for word, term in reversed(term_of.items())}
     return [
         word_of[term]
         for term in sorted(tried, key=lambda term: -worth[term])[:ADDED_WORDS]
         if worth[term] > 0
     ]
+
+
+def _shots_among(rows: np.ndarray) -> int:
+    return 1 + int(np.count_nonzero(np.diff(np.sort(rows, kind="stable"))))
 
 
 def _kinds(scope: Scope) -> tuple[str, ...]:

@@ -126,6 +126,24 @@ def test_filters_and_exclusions_reach_beyond_the_first_candidates(room, monkeypa
     assert "filters" in searcher.search(Request(text='"gift horse"', filters=("anchor",))).note
 
 
+def test_a_shot_that_looks_right_keeps_its_match_of_a_common_word(room, monkeypatch):
+    monkeypatch.setattr(fusion, "CANDIDATES", 4)
+    takes = [Take("desk", "zebra")] * 9 + [Take("zebra", "and there at last we see a zebra"), Take("zebra")]
+    newsroom.add(room.path, {"safari": takes})
+    assert list(search(room, "zebra", limit=1).moments_s) == [room.at("safari", 9)]
+
+
+def test_crops_find_a_small_thing(room):
+    crops = np.tile(room.features("embedding", room.snapshot()), 4)
+    (row,) = room.rows([room.at("ride", 0)])
+    crops[row, : newsroom.WIDTH] = newsroom.vector(["kite"])
+    with Writer(room.path) as writer:
+        writer.append_features("regions", newsroom.MODEL, crops[:20])
+    ranking = search(room, "kite")
+    assert ranking.why(ranking.shot_ids[0])[0][0] == "A part of it fits the words"
+    assert ranking.shot_ids[0] == room.at("ride", 0)
+
+
 def test_person_x_prefers_the_face_beside_the_anchor_who_names_it(room):
     ranking, (anchor, person, chart) = search(room, "Tony Blair"), room.resolve("news")[:3]
     assert (ranking.query_class, ranking.shot_ids[:3]) == ("named person", [person, anchor, chart])
