@@ -26,6 +26,12 @@ class DatabaseFormat:
         try:
             (application_id,) = connection.execute("PRAGMA application_id").fetchone()
             (version,) = connection.execute("PRAGMA user_version").fetchone()
+            # These files are exchanged, and a view in a table's place can compute for ever.
+            stand_in = connection.execute(
+                "SELECT name FROM sqlite_master WHERE type = 'view' "
+                "AND instr(?, 'TABLE ' || lower(name) || ' ')",
+                [self.schema],
+            ).fetchone()
         except sqlite3.DatabaseError as error:
             raise UserError(f"{path} cannot be read as a Lelantus {self.kind}: {error}.") from error
         if application_id != self.application_id:
@@ -35,3 +41,10 @@ class DatabaseFormat:
                 f"{path} has {self.kind} format {version}, and this Lelantus reads up to {self.version}. "
                 "Upgrade Lelantus to open it."
             )
+        if stand_in:
+            raise UserError(f"{path} has been altered: {stand_in[0]} is no table. Restore it from a backup.")
+
+
+def sqlite_uri(path: Path) -> str:
+    """With an empty authority, SQLite also accepts a Windows network path."""
+    return "file://" + path.resolve().as_uri().removeprefix("file:").replace("///", "/", 1)

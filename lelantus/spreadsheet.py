@@ -15,12 +15,13 @@ def write_csv(frame: pd.DataFrame, file: Path | TextIO, *, header: bool = True) 
     safe = frame.copy(deep=False)
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind == "O":
-            safe.isetitem(position, frame.iloc[:, position].astype(object).map(_as_text))
-    headings = [_as_text(str(name)) for name in frame.columns]
+            safe.isetitem(position, frame.iloc[:, position].astype(object).map(as_text))
+    headings = [as_text(str(name)) for name in frame.columns]
     safe.to_csv(file, index=False, header=header and headings, encoding="utf-8", lineterminator="\n")
 
 
-def _as_text(cell: object) -> object:
+def as_text(cell: object) -> object:
+    """With an apostrophe in front, if it is text that a spreadsheet would run."""
     if not isinstance(cell, str):
         return cell
     # Before Python 3.13, the csv module leaves a lone carriage return unquoted, which would start a row.

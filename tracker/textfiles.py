@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 import chardet
 import numpy as np
 
-from tracker.errors import TrackerError
+from tracker.errors import TrackerError, abridged
 
 if TYPE_CHECKING:  # Reading a study's file, or subtitles, need not wait for it.
     import pandas as pd
@@ -149,7 +149,7 @@ class TextFile:
             mark = _proven_mark("\n".join(cells))
             if mark or header.separator != ";":
                 return self._read_clean(header, positions, numbers, mark or ".")
-        table = self.table(header, positions)
+        table = self.table(header, positions, MAX_LINES)
         table.attrs["decimal_mark"] = mark
         for name, at in positions.items():
             if name in numbers:
@@ -195,7 +195,7 @@ class TextFile:
         for at, name in enumerate(header.names):
             if name and (wanted is None or name in wanted) and positions.setdefault(name, at) != at:
                 raise TrackerError(
-                    f"{self.path}, line {header.line}: two columns are both {name!r}. Rename one."
+                    f"{self.path}, line {header.line}: two columns are both {abridged(name)!r}. Rename one."
                 )
         return positions
 
@@ -228,7 +228,7 @@ def to_numbers(column: pd.Series, path: Path) -> pd.Series:
 
     def refusal(cell: str, reason: str) -> TrackerError:
         line = column.index[np.argmax(codes == cells.index(cell))]
-        return TrackerError(f"{path}, line {line}: {column.name} is {cell!r}, which {reason}.")
+        return TrackerError(f"{path}, line {line}: {column.name} is {abridged(cell)!r}, which {reason}.")
 
     mark, doubtful = _decimal_mark(
         "\n".join(cells), column.attrs.get("decimal_mark"), column.attrs.get("separator") == ";"

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import zipfile
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -109,10 +108,10 @@ def derive_all(
     missing = [index for index, derived in enumerate(found) if derived is None]
     if not missing:
         return found
-    from analysis.parallel import parallel_map
+    from analysis.parallel import parallel_map, usable_cores
 
     much = sum(recordings[index].path.stat().st_size for index in missing) >= PARALLEL_FROM_BYTES
-    jobs = min(len(missing), MAX_WORKERS, os.cpu_count() or 1) if much else 1
+    jobs = min(len(missing), MAX_WORKERS, usable_cores()) if much else 1
     tasks = [recordings[index] for index in missing]
     outcomes = parallel_map(partial(_derive, correction=correction), tasks, jobs=jobs)
     for done, index in enumerate(missing):

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import unicodedata
 from pathlib import Path
 
 from lelantus.collection import is_collection, publishing
@@ -11,6 +10,7 @@ from lelantus.errors import UserError
 from lelantus.results.cache import CACHE_FOLDER, RESULTS_FOLDER, Cache
 from lelantus.results.decisions import Decisions
 from lelantus.study import Study
+from lelantus.study.enrolment import folded_code
 from lelantus.study.locations import locate
 
 
@@ -25,7 +25,9 @@ def find_recording(study: Study, name: str) -> str:
             codes[named[2]] = named[1]
     codes |= {recording.header.id: recording.header.participant for recording in inventory.recordings}
     found = [
-        recording_id for recording_id, code in codes.items() if _plain(name) in (recording_id, _plain(code))
+        recording_id
+        for recording_id, code in codes.items()
+        if folded_code(name) in (recording_id, folded_code(code))
     ]
     if len(found) > 1:
         raise UserError(f"Several recordings have the code {name}. Name one by its id: {' or '.join(found)}.")
@@ -69,7 +71,3 @@ def _delete_pooled_results(folder: Path) -> None:
             path.unlink()
         elif path.name != CACHE_FOLDER:
             shutil.rmtree(path)
-
-
-def _plain(code: str) -> str:
-    return unicodedata.normalize("NFC", code.strip()).casefold()

@@ -71,6 +71,11 @@ def checked_code(code: str) -> str:
     return code
 
 
+def folded_code(code: str) -> str:
+    """The same however it was typed, and however a file system spells its accents."""
+    return unicodedata.normalize("NFC", code.strip()).casefold()
+
+
 def order_for(protocol: Protocol, slot: int) -> list[Step]:
     return [
         Step(topic=protocol.topics[topic].id, condition=protocol.conditions[condition].name)

@@ -1,7 +1,6 @@
 """Who has taken part, as the files in recordings/ tell it. No other list is kept, so none can disagree."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from lelantus.errors import UserError
 from lelantus.session.recording import Header, Recording, RecordingInUse
-from lelantus.study.enrolment import Place, place_of
+from lelantus.study.enrolment import Place, folded_code, place_of
 from tracker.sources.base import DataKind
 
 FOLDER = "recordings"
@@ -69,7 +68,7 @@ def next_code(inventory: Inventory, prefix: str, withdrawn: int = 0) -> str:
 
 
 def to_resume(code: str, participants: list[Participant], left_out: list[LeftOut]) -> Participant:
-    wanted = unicodedata.normalize("NFC", code.strip()).casefold()
+    wanted = folded_code(code)
     named = [each for each in participants if wanted in (each.code.casefold(), each.recording_id)]
     resumable = [each for each in named if each.state == "resumable"]
     for each in left_out:
@@ -156,7 +155,7 @@ def kind_of(recording: Recording, place: Place | None) -> DataKind:
 
 
 def _code_in_name(path: Path) -> str:
-    return unicodedata.normalize("NFC", re.sub(r"_[0-9a-f]{12}\b.*", "", path.name)).casefold()
+    return folded_code(re.sub(r"_[0-9a-f]{12}\b.*", "", path.name))
 
 
 def _best_copy(copies: list[Recording], left_out: list[LeftOut]) -> Recording:

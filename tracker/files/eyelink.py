@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from tracker.errors import TrackerError
+from tracker.errors import TrackerError, abridged
 from tracker.files.recordings import Track, refuse_too_many
 from tracker.files.tables import EYES, to_samples
 from tracker.samples import Samples
@@ -35,7 +35,8 @@ def read_eyelink(file: TextFile) -> Iterator[Track]:
     ):
         if kind != "GAZE":
             raise TrackerError(
-                f"{file.path} holds {kind} samples, not gaze on the screen. Convert it with edf2asc -sg."
+                f"{file.path} holds {abridged(kind)} samples, not gaze on the screen. "
+                "Convert it with edf2asc -sg."
             )
         if coords := _COORDS.findall(before):
             left, top, right, bottom = map(int, coords[-1])
@@ -68,7 +69,8 @@ def _read_block(file: TextFile, lines: list[str], eyes: list[str], left: int, to
         ).set_axis(names, axis=1)
     except ValueError as error:
         raise TrackerError(
-            f"{file.path}: the block at {lines[0].split()[0]} ms is damaged ({error}). Convert it again."
+            f"{file.path}: the block at {abridged(lines[0].split()[0])} ms is damaged "
+            f"({abridged(error, 120)}). Convert it again."
         ) from error
     for eye in eyes:
         rows[[f"{eye}_x", f"{eye}_y"]] -= [left, top]

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from tracker.errors import TrackerError
+from tracker.errors import TrackerError, abridged
 from tracker.files.recordings import Track
 from tracker.files.tables import EYES, TableFormat, to_samples, without
 from tracker.textfiles import TextFile
@@ -34,7 +34,7 @@ def _is_valid(file: TextFile, column: pd.Series) -> pd.Series:
     unknown = column[~_is_among(column, VALID + INVALID)]
     if len(unknown):
         raise TrackerError(
-            f"{file.path}, line {unknown.index[0]}: validity is {unknown.iloc[0]!r}. "
+            f"{file.path}, line {unknown.index[0]}: validity is {abridged(unknown.iloc[0])!r}. "
             "It must be Valid, Invalid, or 0 to 4."
         )
     return _is_among(column, VALID)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyxdf
 
-from tracker.errors import TrackerError
+from tracker.errors import TrackerError, abridged
 from tracker.files.recordings import Track, choose_screen
 from tracker.screen import Screen
 from tracker.sources.lsl_channels import StreamDescription, choose_mapping
@@ -30,7 +30,7 @@ def read_xdf(path: Path, given: Screen | None) -> Iterator[Track]:
         streams = pyxdf.load_xdf(str(path), wanted, dejitter_timestamps=False)[0] if wanted else []
     except Exception as error:  # pyxdf has no error of its own for a damaged file.
         raise TrackerError(
-            f"{path} is a damaged XDF file ({error}). Copy it again from its source."
+            f"{path} is a damaged XDF file ({abridged(error, 120)}). Copy it again from its source."
         ) from error
     if not streams:
         found = ", ".join(f"{stream['name']} ({stream['type']})" for stream in listed) or "none"

@@ -56,6 +56,7 @@ def fixations(
 
     import numpy as np
 
+    from lelantus.spreadsheet import as_text
     from tracker.files import read_gaze_file, read_recordings
     from tracker.fixations import DetectorSettings, detect_fixations
     from tracker.screen import Screen
@@ -80,8 +81,7 @@ def fixations(
     writer.writerow(["onset_ms", "offset_ms", "x_px", "y_px", "duration_ms", *["recording"] * several])
     for each in recordings:
         found = detect_fixations(each.samples, each.screen, settings)
-        # A leading quote keeps a spreadsheet from running a name as a formula.
-        label = [re.sub(r"^(?=[-=+@])", "'", each.recording)] * several
+        label = [as_text(each.recording)] * several
         width_px, height_px = each.screen.width_px, each.screen.height_px
         writer.writerows(
             [

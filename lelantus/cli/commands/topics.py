@@ -1,6 +1,5 @@
 """lelantus topics"""
 
-import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -49,6 +48,4 @@ def topics(
         if kept_as != name:
             say(f"The file's own column {name} is kept as {kept_as}.")
         log = log.rename(columns={name: kept_as}).assign(**{name: values})
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would encode a pipe in its local code page.
-        sys.stdout.reconfigure(encoding="utf-8")
     write_csv(log, sys.stdout)

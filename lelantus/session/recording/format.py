@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field
 from lelantus import __version__
 from lelantus.database import DatabaseFormat
 from lelantus.errors import UserError
+from tracker.errors import abridged
 from tracker.fixations import DetectorSettings
 from tracker.screen import Screen
 from tracker.sources.base import SourceInfo
@@ -42,6 +43,8 @@ RECORDING_FORMAT = DatabaseFormat(
         run INTEGER NOT NULL, t_ms REAL NOT NULL, placement TEXT NOT NULL, panes TEXT NOT NULL
     )""",
 )
+
+_FROM_DAMAGED_VALUES = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
 
 def wall_time() -> datetime:
@@ -111,6 +114,6 @@ def explaining_errors(path: Path) -> Iterator[None]:
         if "locked" in str(error):
             raise RecordingInUse(path) from error
         raise UserError(f"{path} cannot be used: {error}.") from error
-    except (sqlite3.DatabaseError, ValueError, LookupError, TypeError) as error:
-        cause = str(error).splitlines()[0]
+    except (sqlite3.DatabaseError, *_FROM_DAMAGED_VALUES) as error:
+        cause = abridged(str(error).partition("\n")[0], 120)
         raise UserError(f"{path} is damaged, or no recording ({cause}). Restore it from a backup.") from error

@@ -1,6 +1,7 @@
 """Reads a recording, whether it was closed or cut short. No connection stays open between calls."""
 
 import json
+import math
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from lelantus.database import sqlite_uri
 from lelantus.errors import UserError
 from lelantus.session.recording.format import (
     RECORDING_FORMAT,
@@ -154,7 +156,7 @@ class Recording:
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        address = self.path.resolve().as_uri()
+        address = sqlite_uri(self.path)
         with explaining_errors(self.path):
             if Path(f"{self.path}-wal").exists() and self.recognises(self.path):
                 with closing(sqlite3.connect(f"{address}?mode=rw", uri=True, timeout=0.2)) as db:
@@ -180,7 +182,11 @@ def _run(
     sample_count: int,
     closed: int,
 ) -> Run:
-    info = json.loads(source)
+    info, names = json.loads(source), tuple(json.loads(fields))
+    if not all(isinstance(name, str) and name for name in names) or not {"t_ms", "x", "y"} <= set(names):
+        raise ValueError(f"run {number} does not name its samples' fields")
+    if not 0 <= start_ms <= end_ms < math.inf:
+        raise ValueError(f"run {number} has impossible times")
     return Run(
         number,
         datetime.fromisoformat(started),
@@ -188,7 +194,7 @@ def _run(
         end_ms,
         origin_ms,
         SourceInfo(**{**info, "extra_fields": tuple(info["extra_fields"])}),
-        tuple(json.loads(fields)),
+        names,
         software_version,
         sample_count,
         bool(closed),

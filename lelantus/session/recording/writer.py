@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from lelantus import __version__
+from lelantus.database import sqlite_uri
 from lelantus.errors import UserError
 from lelantus.session.recording.format import (
     RECORDING_FORMAT,
@@ -39,7 +40,7 @@ class RecordingWriter:
         self.run = 0
         self._stored_panes: dict[str, tuple[object, int]] = {}
         with explaining_errors(path):
-            address = f"{path.resolve().as_uri()}?mode=rw"
+            address = f"{sqlite_uri(path)}?mode=rw"
             self._db = sqlite3.connect(address, uri=True, timeout=2, check_same_thread=False)
             try:
                 self._db.execute("PRAGMA locking_mode = EXCLUSIVE")
