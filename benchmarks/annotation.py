@@ -50,7 +50,8 @@ def run(arguments: list[str]) -> dict:
     parser.add_argument("--topics", type=int, default=4, help="For each study.")
     parser.add_argument("--minutes", type=float, default=2, help="For each topic.")
     parser.add_argument("--folder", type=Path, help="Keeps the studies, and uses those that are there.")
-    options, rows = parser.parse_args(arguments), {}
+    options = parser.parse_args(arguments)
+    rows: dict[tuple[str, int], dict[str, int]] = {}
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.folder or Path(scratch)
         path = photos.ready_collection(options.collection or folder / "coco")

@@ -6,7 +6,7 @@ from functools import partial
 
 from lelantus.session.assistance.attention import Attention, Place
 from lelantus.session.assistance.planning import Evidence, Plan, make_plan
-from lelantus.session.assistance.strip import LIKELY, NOTICED, PANE
+from lelantus.session.assistance.strip import NOTICED, PANE
 from lelantus.session.assistance.topics import Topics
 from lelantus.session.geometry import Grid
 from lelantus.session.panes import pane_grid
@@ -21,7 +21,7 @@ PROMOTED = 120
 """About three screens. The next plan comes before anybody has read that far."""
 RENEW_AFTER_SCREENS = 0.75
 NOTICED_SHARE = 1 / 6
-"""Of the strip's places."""
+"""Of the strip's places, at least, while there are such shots."""
 MAYBE_GRADE, TAKEN_OUT_GRADE = 0.5, -0.5
 RSVP_MARK_GRADE = 0.1
 """A mark reaches back over several frames, most of which are wrong."""
@@ -173,11 +173,12 @@ class Assistant:
             self._attention.refill_strip(session.view.query.number)
             visible = self._on_screen()
             at_hand = {*session.view.shot_ids[visible.start : visible.stop], *session.basket}
-            offered = [(shot, LIKELY) for shot in plan.likely if shot not in at_hand][:places]
-        last_places = range(places - max(1, round(places * NOTICED_SHARE)), places)
-        free = [place for place in last_places if place < len(offered) and offered[place][1] == LIKELY]
+            offered = [(shot, reason) for shot, reason in plan.suggestions if shot not in at_hand][:places]
+        lacking = max(1, round(places * NOTICED_SHARE)) - sum(reason == NOTICED for _, reason in offered)
+        last_first = [place for place in reversed(range(len(offered))) if offered[place][1] != NOTICED]
         noticed = (shot for shot in plan.noticed if shot not in session.basket and shot not in dict(offered))
-        for place, shot in zip([*range(len(offered), places), *reversed(free)], noticed, strict=False):
+        empty = range(len(offered), places)
+        for place, shot in zip([*empty, *last_first[: max(lacking - len(empty), 0)]], noticed, strict=False):
             offered[place : place + 1] = [(shot, NOTICED)]
         if offered != session.suggestions:
             session.suggest(offered)

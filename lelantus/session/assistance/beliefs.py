@@ -13,6 +13,7 @@ from scipy.special import expit
 
 from analysis.interest.model import live_evidence
 from lelantus.session.assistance.attention import Encounter, Place
+from lelantus.session.assistance.strip import GLANCED, NOTICED
 
 # The odds of relevance are even at this rank, which moves down as shots are found, and fall off as a power.
 HALF_RANK, RANKS_PER_FIND, STEEPNESS = 10.0, 1.0, 1.7
@@ -45,7 +46,8 @@ class Beliefs:
     histories: Mapping[str, History]
     feedback: Mapping[str, float]
     """As a Request takes it."""
-    looked_at: frozenset[str]
+    reasons: Mapping[str, str]
+    """What the strip would say of each shot that has been looked at."""
     noticed: Mapping[str, float]
     """The interest in each shot that drew much, and was neither submitted nor seen again in the strip."""
     found: float
@@ -98,7 +100,10 @@ def beliefs_from(encounters: Mapping[Place, Encounter], grades: Mapping[str, flo
         histories=dict(zip(shots, map(History._make, histories.tolist()), strict=True))
         | dict.fromkeys(grades, History(freshness=0.0)),
         feedback=_feedback(shots, drawn) | dict(grades),
-        looked_at=frozenset(shots[was_looked_at]).union(grades),
+        reasons={
+            shots[index]: NOTICED if drawn[index] > INTEREST_FOR_FEEDBACK else GLANCED
+            for index in np.flatnonzero(was_looked_at)
+        },
         noticed={shots[index]: drawn[index] for index in noticed if shots[index] not in grades},
         found=sum(max(grade, 0) for grade in grades.values()),
     )

@@ -7,6 +7,7 @@ import numpy as np
 
 from lelantus.search import Request, Searcher
 from lelantus.session.assistance.attention import Encounter, Place
+from lelantus.session.assistance.strip import LIKELY
 from lelantus.session.views import View
 
 POOL = 200
@@ -27,8 +28,8 @@ class Plan:
     query: int
     order: Sequence[str] = ()
     """The query's results, best first; empty where they are to stay as they are."""
-    likely: Sequence[str] = ()
-    """Shots that were never looked at, best first."""
+    suggestions: Sequence[tuple[str, str]] = ()
+    """Shots with their reasons, best first."""
     noticed: Sequence[str] = ()
     """Shots that were looked at with interest and not submitted, nor yet looked at in the strip."""
 
@@ -62,6 +63,10 @@ def make_plan(searcher: Searcher, view: View, evidence: Evidence) -> Plan:
     return Plan(
         view.query.number,
         () if keeps_order else [pool[index] for index in best[best < len(results)]],
-        [pool[index] for index in best[:POOL] if pool[index] not in beliefs.looked_at],
+        [
+            (pool[index], beliefs.reasons.get(pool[index], LIKELY))
+            for index in best[:POOL]
+            if pool[index] not in evidence.grades
+        ],
         sorted(noticed, key=noticed.__getitem__, reverse=True),
     )

@@ -6,8 +6,8 @@ from lelantus.session.geometry import CARD_PADDING_PX, FOOTER_PX, SCROLLBAR_PX, 
 from tracker.layouts import Layout, Rect
 
 PANE, ROLE = "suggestions", "suggestion"
-NOTICED, LIKELY = "noticed", "likely"
-REASONS = {NOTICED: "Caught your eye", LIKELY: "Likely match"}
+NOTICED, GLANCED, LIKELY = "noticed", "glanced", "likely"
+REASONS = {NOTICED: "Caught your eye", GLANCED: "Only glanced at", LIKELY: "Likely match"}
 EMPTY_NOTE = "Suggestions will appear here as you search."
 TILE_PX, GAP_PX, MARGIN_PX = 186, 10, 10
 SLACK_PX = 40

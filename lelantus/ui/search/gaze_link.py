@@ -137,7 +137,7 @@ class GazeLink(QObject):
 
     def _tick(self) -> None:
         self._log_layout()
-        pointer = self._pointer and self._to_screen(self._pointer)
+        pointer = None if self._pointer is None else self._to_screen(self._pointer)
         self.assisting.tick(self.layout, self.recorder, pointer)
         if not self.recorder:
             self.marker.hide()
