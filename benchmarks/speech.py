@@ -157,7 +157,9 @@ def _peer(name: str, videos: list[Path]) -> dict[str, str]:
     said = {}
     for video in videos:
         sound = _sound(video)
-        whole = {"truncation": False, "padding": "longest"} if len(sound) > 30 * SAMPLE_RATE_HZ else {}
+        whole: dict[str, Any] = (
+            {"truncation": False, "padding": "longest"} if len(sound) > 30 * SAMPLE_RATE_HZ else {}
+        )
         heard = spectrogram(
             sound, sampling_rate=SAMPLE_RATE_HZ, return_tensors="pt", return_attention_mask=True, **whole
         )

@@ -12,8 +12,8 @@ Scores = dict[str, float]
 # In the order of trec_eval's output.
 _STANDARD = "num_ret num_rel num_rel_ret map gm_map Rprec bpref recip_rank iprec_at_recall P"
 _FURTHER = (
-    "recall infAP gm_bpref Rprec_mult utility 11pt_avg binG G ndcg ndcg_rel Rndcg ndcg_cut map_cut relative_P "
-    "success set_P set_relative_P set_recall set_map set_F num_nonrel_judged_ret"
+    "recall infAP gm_bpref Rprec_mult utility 11pt_avg binG G ndcg ndcg_rel Rndcg ndcg_cut map_cut "
+    "relative_P success set_P set_relative_P set_recall set_map set_F num_nonrel_judged_ret"
 )
 STANDARD = ("num_q", *_STANDARD.split())
 """The families of measures that trec_eval gives unless asked for others."""

@@ -19,8 +19,10 @@ _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=(?:t|ll|re|ve|d|m)\b)")
 _HAN = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
 # Letters that are typed for one another, Persian and Urdu forms among them, and those with no accent to drop.
-_LETTERS = str.maketrans("ىیةەٱک٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹øłđı", "ييههاك01234567890123456789oldi")
-_LETTERS |= str.maketrans({"æ": "ae", "œ": "oe", "著": "着"})
+_LETTERS = dict(
+    zip(map(ord, "ىیةەٱک٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹øłđı"), "ييههاك01234567890123456789oldi", strict=True)
+)
+_LETTERS |= {ord("æ"): "ae", ord("œ"): "oe", ord("著"): "着"}
 _BRITISH = re.compile(
     r"(?<=..)tre(?=s?$)|(?<=...)our(?=(?:s|ed|ing|ful|ites?|able|hoods?)?$)|(?<=....)is(?=(?:e[sdr]?|ing|ations?)$)"
 )

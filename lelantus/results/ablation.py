@@ -198,7 +198,7 @@ def _narrowed(topics: Sequence[Topic], languages: str, with_examples: bool) -> l
 
 
 def _language(keyword: str) -> str:
-    """The paper's letters, by script: E for Latin, C for Chinese and its neighbours, A for Arabic or another."""
+    """The paper's letters, by script: E for Latin, C for Chinese and the like, A for Arabic or another."""
     words = tokens(keyword)
     return "C" if any(map(is_unspaced, words)) else "E" if "".join(words).isascii() else "A"
 

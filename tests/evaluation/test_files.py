@@ -16,8 +16,9 @@ RUN = "1 Q0 é 1 2.5 mine\n1 Q0 b 2 1.5 mine\n"
 QRELS = "1 0 é 1\n1 0 b 0\n"
 XML_2004 = """<?xml version="1.0" encoding="ISO-8859-1"?>
 <!DOCTYPE videoSearchResults SYSTEM "videoSearchResults.dtd">
-<videoSearchResults><videoSearchRunResult pType="F" trType="A" sysId="mine" priority="1" condition="1" desc="">
-<videoSearchTopicResult tNum="1"><item seqNum="10" shotId="b"/><item seqNum="9" shotId="é"/></videoSearchTopicResult>
+<videoSearchResults><videoSearchRunResult pType="F" trType="A" sysId="mine" priority="1" desc="">
+<videoSearchTopicResult tNum="1"><item seqNum="10" shotId="b"/>
+<item seqNum="9" shotId="é"/></videoSearchTopicResult>
 </videoSearchRunResult></videoSearchResults>"""
 
 
@@ -140,8 +141,8 @@ PARTS = [
         "\x00",
         "\ufeff",
     ],
-    '<videoTopic num="1"><textDescription text="a"/><videoExample src="a.jpg" start="0m0s"/></videoTopic>',
-    f'<videoTopic num="1"><imageExample src="{"x" * 300}"/><videoExample start="{"9" * 5000}m0s"/></videoTopic>',
+    '<videoTopic num="1"><textDescription text="a"/><videoExample src="a" start="0m0s"/></videoTopic>',
+    f'<videoTopic num="1"><videoExample start="{"9" * 5000}m0s"/></videoTopic>',
 ]
 
 

@@ -49,7 +49,9 @@ class TextReader:
             return []
         crops = [_bgr(get_rotate_crop_image(picture, box)) for box in boxes]
         outputs = [recogniser(TextRecInput(crops)) for recogniser in self._recognisers]
-        readings = zip(*(zip(output.scores, output.txts, strict=True) for output in outputs), strict=True)
+        readings = zip(
+            *(zip(output.scores, output.txts or (), strict=True) for output in outputs), strict=True
+        )
         surest = [max(of_line, key=lambda reading: reading[0] * len(reading[1])) for of_line in readings]
         return [text.strip() for score, text in surest if score >= MIN_CONFIDENCE and _is_wording(text)]
 

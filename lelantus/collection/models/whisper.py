@@ -144,7 +144,7 @@ class Whisper:
         pieces = list(self._pieces(tokens, times_s))
         return Decoding(pieces, float(np.mean(log_probabilities)), no_speech_probability, token == end)
 
-    def _features(self, samples: np.ndarray, **options: int) -> torch.Tensor:
+    def _features(self, samples: np.ndarray, **options: Any) -> torch.Tensor:
         features = self._spectrogram(samples, sampling_rate=SAMPLE_RATE_HZ, return_tensors="pt", **options)
         return features.input_features.to(self._device, self._dtype)
 
