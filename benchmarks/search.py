@@ -14,6 +14,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from benchmarks._large_collection import HELD_OUT, captions_of, large_collection
 from lelantus.collection import Collection
 from lelantus.collection.analysers import index as indexing
 from lelantus.collection.models import siglip
+from lelantus.collection.spaces import SPACES
 from lelantus.collection.writer import Writer
 from lelantus.search import vectors
 
@@ -95,13 +97,11 @@ def _against_exact(path: Path, queries: dict[str, np.ndarray]) -> dict[str, Any]
 
 def _real_recall(real: Collection, folder: Path, queries: dict[str, np.ndarray]) -> dict[str, float]:
     """The index is forced on the real embeddings alone, which are fewer than it is meant for."""
-    from unittest import mock
-
     embeddings = real.features("embedding", real.snapshot())[HELD_OUT:]
     with Writer(folder) as writer:
         writer.shots = len(embeddings)
         writer.append_features("embedding", "real", embeddings)
-    with mock.patch.object(indexing, "INDEX_FROM_ROWS", 1):
+    with mock.patch.dict(SPACES, embedding=SPACES["embedding"]._replace(index_from_rows=1)):
         indexing.ANALYSER.run(folder, lambda *_: None)
     figures = _against_exact(folder, queries)
     return {"count": len(embeddings)} | {name: value for name, value in figures.items() if "recall" in name}

@@ -23,6 +23,10 @@ class Space(NamedTuple):
     scales: Mapping[str, float]
     """The feature sets that stand side by side in a vector, each with what it is divided by."""
     code_bytes: int
+    index_from_rows: int = 5000
+    """Fewer vectors are scanned as they are."""
+    by_product: bool = True
+    """Otherwise, by distance."""
 
     @property
     def codes(self) -> str:
@@ -47,6 +51,6 @@ SPACES = {
     for space in (
         Space("embedding", {"embedding": 1}, 128),
         Space("face_embedding", {"face_embedding": 1}, 32),
-        Space("descriptors", TYPICAL_L1, 32),
+        Space("descriptors", TYPICAL_L1, 48, index_from_rows=200_000, by_product=False),
     )
 }

@@ -10,7 +10,7 @@ from lelantus.search.index import code_index
 
 CHUNK_ROWS = 512
 """So many vectors stay in the processor's cache between being read and being scored."""
-CANDIDATES_PER_RESULT = 15
+CANDIDATES_PER_RESULT = 8
 MAX_SPARE_CANDIDATES = 2000
 
 
@@ -50,14 +50,18 @@ def top(
 
 
 def best_by_scan(
-    rows: range, allowed: np.ndarray | None, count: int, score: Callable[[range | np.ndarray], np.ndarray]
+    rows: range,
+    allowed: np.ndarray | None,
+    count: int,
+    score: Callable[[range | np.ndarray], np.ndarray],
+    chunk_rows: int = CHUNK_ROWS,
 ) -> np.ndarray:
     """The allowed rows, in order, that are among the best `count` in any column of their scores."""
     wanted = rows if allowed is None else rows.start + np.flatnonzero(allowed[rows.start : rows.stop])
     if len(wanted) <= count:
         return np.asarray(wanted, np.int64)
     scores = np.vstack(
-        [score(wanted[start : start + CHUNK_ROWS]) for start in range(0, len(wanted), CHUNK_ROWS)]
+        [score(wanted[start : start + chunk_rows]) for start in range(0, len(wanted), chunk_rows)]
     )
     best = np.unique(np.argpartition(-scores, count, axis=0)[:count])
     return rows.start + best if allowed is None else np.asarray(wanted)[best]

@@ -12,7 +12,8 @@ from lelantus.search.vectors import best_by_scan
 # Median distances between unrelated photos, like TYPICAL_L1.
 TYPICAL_L2 = {"colour_layout": 30.8, "colour_structure": 456, "edge_histogram": 23.6}
 NEAR_DUPLICATE_DISTANCE = 0.45
-CHUNK_ROWS = 65536
+CHUNK_ROWS = 16384
+CANDIDATES_PER_RESULT = 10
 
 
 def similarities(example: Mapping[str, np.ndarray], matrices: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -42,14 +43,17 @@ def nearest_by_descriptors(
     allowed: np.ndarray | None = None,
 ) -> np.ndarray:
     """Candidate rows, in order: about `count` allowed ones that are most like the example."""
-    space, indexed = SPACES["descriptors"], np.empty(0, np.int64)
-    if index := code_index(collection, snapshot, space):
-        tables = index.quantiser.closeness_tables(space.vectors(example)[None])
-        indexed = index.best(tables, count, allowed)
 
     def likeness(rows: range | np.ndarray) -> np.ndarray:
         matrices = {name: collection.features_at(name, snapshot, rows) for name in TYPICAL_L1}
         return similarities(example, matrices)[:, None]
 
-    rest = range(index.rows if index else 0, snapshot.shots)
-    return np.concatenate([indexed, best_by_scan(rest, allowed, count, likeness)])
+    space = SPACES["descriptors"]
+    if index := code_index(collection, snapshot, space):
+        # The index knows only Euclidean distances, which agree loosely with the L1 that decides.
+        tables = index.quantiser.closeness_tables(space.vectors(example)[None])
+        found = index.best(tables, CANDIDATES_PER_RESULT * count, allowed)
+        allowed = np.ones(snapshot.shots, bool) if allowed is None else allowed.copy()
+        allowed[: index.rows] = False
+        allowed[found] = True
+    return best_by_scan(range(snapshot.shots), allowed, count, likeness, CHUNK_ROWS)

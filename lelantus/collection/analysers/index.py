@@ -12,8 +12,6 @@ from lelantus.collection.reader import Collection
 from lelantus.collection.spaces import SPACES, Space
 from lelantus.progress import Progress, part_of
 
-INDEX_FROM_ROWS = 5000
-"""Fewer vectors are scanned as they are."""
 REFIT_GROWTH = 4
 SAMPLE_ROWS = 20_000
 BATCH_ROWS = 4096
@@ -43,12 +41,12 @@ class Index(Analyser):
 
 def _model(snapshot: Snapshot, space: Space) -> str:
     """A quantiser fitted to a collection's first videos would not suit all that follow."""
-    size = int(math.log(space.rows(snapshot) / INDEX_FROM_ROWS, REFIT_GROWTH))
+    size = int(math.log(space.rows(snapshot) / space.index_from_rows, REFIT_GROWTH))
     return f"{space.origin(snapshot)}at size {size}"
 
 
 def _left(collection: Collection, snapshot: Snapshot, space: Space) -> range:
-    if space.rows(snapshot) < INDEX_FROM_ROWS:
+    if space.rows(snapshot) < space.index_from_rows:
         return range(0)
     return range(rows_done(collection, space.codes, _model(snapshot, space)), space.rows(snapshot))
 
@@ -61,7 +59,7 @@ def _encode(collection: Collection, snapshot: Snapshot, space: Space, progress: 
     if collection.document(model, snapshot) is None:
         progress(0, "learning the index")
         sample = vectors(range(0, rows.stop, math.ceil(rows.stop / SAMPLE_ROWS)))
-        fitted = Quantiser.fit(sample, 2 * min(space.code_bytes, sample.shape[1] // 2))
+        fitted = Quantiser.fit(sample, 2 * min(space.code_bytes, sample.shape[1] // 2), space.by_product)
         with open_writer(collection.path, progress) as writer:
             if collection.document(model, collection.snapshot()) is None:  # Another run may have been first.
                 writer.set_document(model, fitted.to_bytes())
