@@ -47,7 +47,7 @@ def fit_camera(points: np.ndarray, moves: np.ndarray, weights: np.ndarray, noise
     x, y, products = points.real, points.imag, np.conj(points) * moves
     terms = np.ones_like(x), x, y, x * x, y * y, x * y, moves.real, moves.imag, products.real, products.imag
     field = _Field(points[:, None], moves[:, None], np.stack(terms, axis=2), noise)
-    motion, inliers, variance = _expectation_maximisation(field, weights, _best_start(field, weights))
+    motion, variance = _expectation_maximisation(field, weights, _best_start(field, weights))
 
     fits = np.zeros(len(points), FIT)
     shift, scale, count, centre, spread, extent = (each.ravel() for each in motion)
@@ -104,7 +104,7 @@ class _Field(NamedTuple):
 
 def _expectation_maximisation(
     field: _Field, weights: np.ndarray, motion: _Motion
-) -> tuple[_Motion, np.ndarray, np.ndarray]:
+) -> tuple[_Motion, np.ndarray]:
     """A vector follows the motion, with Gaussian noise, or is an outlier, which is uniform."""
     total = weights.sum(axis=2, keepdims=True)
     size = np.sqrt(
@@ -123,7 +123,7 @@ def _expectation_maximisation(
         variance = np.clip(
             (inliers * errors).sum(axis=2, keepdims=True) / motion.count / 2, field.noise**2, widest
         )
-    return motion, inliers, variance
+    return motion, variance
 
 
 def _best_start(field: _Field, weights: np.ndarray) -> _Motion:

@@ -24,7 +24,7 @@ def usable_cores() -> int:
 
 
 def open_pool(workers: int, scheduler: str | None = None, silence_limit_s: float | None = None) -> Pool:
-    """That many processes here, or all the workers of a Dask scheduler. A job that is silent too long dies."""
+    """That many processes here, or a Dask scheduler's workers. A job that is silent too long is ended."""
     if scheduler is None:
         return LocalPool(workers, silence_limit_s)
     try:

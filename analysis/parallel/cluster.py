@@ -4,6 +4,7 @@ So a job runs just as it does on one machine, and one that crashes takes no Dask
 """
 
 import asyncio
+import logging
 import queue
 import secrets
 import sys
@@ -83,12 +84,19 @@ class ClusterPool(Pool):
         for worker, path in sorted(unseen.items()):
             if path:
                 raise AnalysisError(
-                    f"The worker at {worker} cannot see {path}. Mount the media at the same path on every worker."
+                    f"The worker at {worker} cannot see {path}. "
+                    "Mount the media at the same path on every worker."
                 )
 
     def close(self) -> None:
         self._futures.clear()
-        self._client.close()
+        # Closing a client that is trying to reconnect logs a traceback, which would bury the message.
+        logger = logging.getLogger("distributed.client")
+        logger.disabled, was_disabled = True, logger.disabled
+        try:
+            self._client.close()
+        finally:
+            logger.disabled = was_disabled
 
     @contextmanager
     def _in_contact(self) -> Iterator[None]:

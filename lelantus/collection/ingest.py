@@ -117,7 +117,7 @@ class _Run:
         self._reference_path: Path | None = None
 
     def adopt(self, named: ShotReference | None) -> None:
-        """A collection's first shots decide whether it follows a reference, since stored cuts never change."""
+        """A collection's first shots decide whether it follows a reference, as stored cuts never change."""
         stored = self._document(reference.DOCUMENT)
         if named and self._writer.shots and not stored:
             raise UserError(

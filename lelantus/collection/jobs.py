@@ -1,4 +1,7 @@
-"""What workers run. Decoders load inside the worker, so the coordinator never pays for them."""
+"""What workers run. Decoders load inside the worker, so the coordinator never pays for them.
+
+Paths travel as text, since a worker on another system could not unpickle them.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -12,7 +15,7 @@ from lelantus.errors import EXPECTED_ERRORS
 def analyse_video(
     path: str, cutting: float | Spans, threads: int, report: Report
 ) -> Iterator[DescribedShot | Media | Failure]:
-    """Each shot, and last the video without them. Paths travel as text, since a worker may run another system."""
+    """Each shot, and last the video without them."""
     from lelantus.collection.video import read_video
 
     return _guarded(partial(read_video, Path(path), cutting, threads, report))

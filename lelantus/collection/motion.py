@@ -20,7 +20,7 @@ FLOW_STEPS = ((0.03, 0.35), (0.075, 0.2), (0.39, 0.05), (0.79, 0))
 FLOW_NOISE_PX = 0.06
 VECTOR_STEP_S = 0.15
 FLAT_BLOCK_WEIGHT = 0.3
-EXPOSURE_STEP = 0.7
+EXPOSURE_STEP = 0.4
 POINTS = 112
 BATCH = 48
 TRANSITION_S = 0.2
@@ -149,7 +149,7 @@ def _gather_blocks(across: float, down: float, samples: list[_Blocks]) -> Vector
     pixels = y.clip(0, height - 1).astype(int) * width + x.clip(0, width - 1).astype(int)
     texture = np.array([sample.texture.take(own) for sample, own in zip(samples, pixels, strict=True)])
     # When the exposure changes, an encoder looks for a plain block's new brightness, wherever that is.
-    calm = 1 / (1 + np.array([[sample.brightening / EXPOSURE_STEP] for sample in samples]) ** 4)
+    calm = 1 / (1 + np.array([[sample.brightening / EXPOSURE_STEP] for sample in samples]) ** 2)
     plain = FLAT_BLOCK_WEIGHT * (texture >= 0) * np.where(moves == 0, 1, calm)
     areas = blocks["w"] * blocks["h"].astype(float)
     weights = np.maximum(texture_weights(calm * texture), plain) * areas / areas.mean(axis=1, keepdims=True)

@@ -88,7 +88,7 @@ def _key(name: str) -> str:
 
 
 def _tables(path: Path) -> Iterator[tuple[str, "pd.DataFrame"]]:
-    """For each video, its `start` and `end` in seconds or its `start_frame` and `end_frame`, and any `shot`."""
+    """For each video, `start` and `end` in seconds or else `start_frame` and `end_frame`, and any `shot`."""
     from tracker.textfiles import TextFile, to_numbers
 
     file = TextFile(path, MAX_FILE_BYTES)

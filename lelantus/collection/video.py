@@ -129,6 +129,10 @@ class Decoder:
 
     def warnings(self) -> list[str]:
         promised_s = self.stated_length_s
+        if (
+            self._container.format.name == "avi"
+        ):  # FFmpeg shortens its length to fit what is left of the file.
+            promised_s = max(promised_s, self.stream.frames * self._tick_s)
         if self.end_s < 0.9 * promised_s - 1:
             return [f"it seems cut short: its pictures end at {self.end_s:.1f} s of {promised_s:.1f} s."]
         return ["it is damaged in places; what could be decoded was kept."] if self._errors else []

@@ -147,6 +147,13 @@ def test_broken_files_are_named_and_the_rest_go_in(media, store):
     assert "whole.srt" in report.warnings[1]
 
 
+def test_an_avi_that_is_cut_short_is_noticed(media, store):
+    video = slides(media / "short.avi", range(6))
+    assert ingest([video], store / "whole").warnings == []
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    assert "cut short" in ingest([video], store / "half").warnings[0]
+
+
 def crash_on_bad(paths, report):
     if any(path.endswith("bad.png") for path in paths):
         os._exit(139)

@@ -1,4 +1,5 @@
 import json
+import sys
 from functools import partial
 
 import pandas as pd
@@ -40,6 +41,12 @@ def test_one_participant_is_told_what_the_protocol_needs(scripted_study, lelantu
     run = lelantus("study", "reproduce", study.path, "--out", tmp_path / "out", "--json")
     assert json.loads(run.out).items() >= {"seed": 0, "data_kind": "real", "annotation": []}.items()
     assert "at least two participants" in Report(tmp_path / "out" / "protocol.html").text
+
+
+def test_the_command_passes_on_its_scheduler(scripted_study, lelantus, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "analysis.parallel.cluster", None)
+    run = lelantus("study", "reproduce", scripted_study.path, "--out", tmp_path / "out", "--scheduler", "")
+    assert (run.code, "needs Dask" in run.err, list((tmp_path / "out").iterdir())) == (1, True, [])
 
 
 def test_cancelling_writes_nothing_and_other_files_are_never_replaced(scripted_study, lelantus, tmp_path):

@@ -29,8 +29,8 @@ WORKER = """
 import asyncio, sys
 from distributed import Worker
 async def main():
-    async with Worker(sys.argv[1], host="127.0.0.1", nthreads=1, dashboard=False, dashboard_address="127.0.0.1:0",
-                      local_directory=sys.argv[2]) as worker:
+    async with Worker(sys.argv[1], local_directory=sys.argv[2], host="127.0.0.1", nthreads=1,
+                      dashboard=False, dashboard_address="127.0.0.1:0") as worker:
         await worker.finished()
 asyncio.run(main())
 """
@@ -166,7 +166,7 @@ def test_workers_must_have_the_files_and_the_program(staffed, tmp_path, monkeypa
     with open_pool(1, staffed()) as pool:
         pool.require_files({picture: picture.stat().st_size})
         for files in ({tmp_path / "unmounted.mp4": 5}, {picture: 5}):
-            with pytest.raises(AnalysisError, match="cannot see .* same path"):
+            with pytest.raises(AnalysisError, match=r"cannot see .* same path"):
                 pool.require_files(files)
     only_here = ModuleType("only_here")
     exec("def edition(): return 'Lelantus'", only_here.__dict__)
