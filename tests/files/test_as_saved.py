@@ -1,4 +1,4 @@
-"""Query logs, captions and gaze exports give the same, however a spreadsheet or an older system saved them."""
+"""Query logs, captions and gaze exports give the same, however they were saved."""
 
 import csv
 import io

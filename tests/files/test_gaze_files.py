@@ -246,3 +246,9 @@ def test_our_own_export_keeps_the_resolution_of_its_screen(tmp_path):
     (tmp_path / "samples.csv").write_text(f"t_ms,raw_ms,x,y,x_px,y_px\n{rows}")
     screen = read_gaze_file(tmp_path / "samples.csv").screen
     assert (screen.width_px, screen.height_px) == (1600, 1000)
+
+
+@pytest.mark.filterwarnings("error")
+def test_our_own_export_of_lost_gaze_gives_no_warning(saved):
+    file = read_gaze_file(saved("t_ms,raw_ms,x,y,x_px,y_px\n0,0,,,,\n10,10,,,,\n"))
+    assert np.isnan(file.samples["x"]).all()

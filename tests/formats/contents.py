@@ -42,7 +42,10 @@ def of_collection(folder):
                 for name in snapshot.features
             },
             "published": publishing.published(collection.path),
-            "taught": concepts.taught(collection, snapshot),
+            "taught": {
+                name: [round(float(score), 3) for score in concepts.scores(collection, snapshot, name)]
+                for name in concepts.taught(collection, snapshot)
+            },
             "weights": stored_weights(collection, snapshot)["scene"],
         }
 

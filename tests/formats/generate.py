@@ -263,9 +263,8 @@ def generate(folder):
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         files = generate(Path(scratch).resolve())
-    assert (size := sum(map(len, files.values()))) < MAX_BYTES, {
-        name: len(each) for name, each in files.items()
-    }
+    size = sum(map(len, files.values()))
+    assert size < MAX_BYTES, {name: len(each) for name, each in files.items()}
     with zipfile.ZipFile(ARCHIVE, "w") as archive:
         for name in sorted(files):
             archive.writestr(zipfile.ZipInfo(name), files[name], zipfile.ZIP_DEFLATED)

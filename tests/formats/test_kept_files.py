@@ -1,4 +1,4 @@
-"""Files of every released format must open whole. If one of these fails, add a migration: keep the archive."""
+"""Files of every released format must open whole. If one fails, add a migration, and keep the archive."""
 
 import json
 import sqlite3
@@ -47,7 +47,8 @@ def test_the_collection_is_searched_by_every_kind_of_evidence(kept):
         assert not searcher.text("veraltet").shot_ids, "text that was replaced"
         assert searcher.text("zeppelins").shot_ids, "a published annotation"
         assert searcher.search(Request(shots=(shots[-1],))).shot_ids[:2] == [shots[-1], shots[1]]
-        assert set(searcher.search(Request(filters=("opening",))).shot_ids) & set(shots[:4])
+        either = [searcher.search(Request(filters=(name,))).shot_ids for name in ("opening", "not opening")]
+        assert sorted(either[0] + either[1]) == sorted(shots)
         assert collection.resolve(collection.aliases(shots)[2].upper()) == [shots[2]]
     with Study(kept / "study").open_collection() as pinned:
         assert not Searcher(pinned).text("zeppelins").shot_ids

@@ -4,6 +4,7 @@ import pytest
 
 from lelantus.results import Selection, open_results
 from lelantus.results.attention import Attention
+from lelantus.results.report.methods import methods_text
 from lelantus.search import Request
 from lelantus.session.queries import Refinement
 from lelantus.session.rapid.panes import rapid_panes
@@ -59,6 +60,8 @@ def test_rsvp_gives_no_dwell_and_only_checked_marks_are_submissions(scripted_stu
     missed = results.outcome.missed_shots.set_index("shot")["reason"]
     assert missed[shots[-1]] == "looked at and passed over"
     assert results.analyse(download=False).annotations["shot"].tolist() == [shots[0]]
+    assert "Nor were looks at the frames of RSVP" in (methods := str(methods_text(results, None)))
+    assert "unchecked RSVP marks" in methods
 
 
 def test_manual_browsing_is_at_the_searchers_own_pace_and_counts(scripted_study):

@@ -78,7 +78,7 @@ def _convert_plain(file: TextFile, rows: pd.DataFrame, name: str) -> Track:
 def _convert_own(file: TextFile, rows: pd.DataFrame, name: str) -> Track:
     """It has gaze both in fractions and in pixels, which gives the screen's resolution."""
     sides = {"width_px": "x", "height_px": "y"} if {"x_px", "y_px"} <= set(rows) else {}
-    sizes_px = {side: (rows[f"{axis}_px"] / rows[axis]).median() for side, axis in sides.items()}
+    sizes_px = {side: (rows[f"{axis}_px"] / rows[axis]).dropna().median() for side, axis in sides.items()}
     geometry = {side: float(round(size)) for side, size in sizes_px.items() if np.isfinite(size)}
     return Track(name, to_samples(rows), in_pixels=False, geometry=geometry)
 

@@ -34,7 +34,7 @@ def read_xdf(path: Path, given: Screen | None) -> Iterator[Track]:
         ) from error
     if not streams:
         found = ", ".join(f"{stream['name']} ({stream['type']})" for stream in listed) or "none"
-        raise TrackerError(f"{path} has no stream of type Gaze. Its streams: {found}.")
+        raise TrackerError(f"{path} has no stream of type Gaze. Its streams: {abridged(found, 400)}.")
     screen, _ = choose_screen({}, {}, given)
     refusals = []
     for stream in streams:

@@ -211,6 +211,13 @@ def _processing(tables: Tables, entries: list[Entry], findings: "Findings | None
         "keyframe under it in the layout that was on screen at the time, following the keyframes through "
         f"scrolling. Looks of under {correction.min_fixation_ms:g} ms on a keyframe were not counted."
     ]
+    if (tables.queries["type"] == "rapid").any():
+        sentences.append("Nor were looks at the frames of RSVP, whose length the stream set.")
+    if tables.submissions["maybe"].any():
+        sentences.append(
+            "Shots left as “maybe”, with any unchecked RSVP marks, were ranked after the other submissions, "
+            "and were not taken as submitted in the analysis of gaze."
+        )
     if outcome.judged:
         sentences.append(
             "A trial’s submissions, in their order, were scored by average precision as in trec_eval, with "
