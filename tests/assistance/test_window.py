@@ -25,7 +25,12 @@ def rest_on(window, point, duration_ms):
     wait(duration_ms)
 
 
-def test_it_is_off_until_the_user_turns_it_on(qtbot, farm):
+def linger_on(window, index):
+    for each in (4, 6, 7, index, 4, 6):
+        rest_on(window, place_of(window.page, each), 1200 if each == index else 220)
+
+
+def test_it_is_off_until_the_user_turns_it_on_and_then_needs_no_recording(qtbot, farm):
     window = open_window(qtbot, farm, Features())
     page = window.page
     search(page, "1984")
@@ -33,9 +38,11 @@ def test_it_is_off_until_the_user_turns_it_on(qtbot, farm):
     assert "suggestions" not in [pane.name for pane in window.link.layout.panes]
     shown = [tile.shot for tile in page.results.painted_pane.tiles]
     window.set_features(Features(gaze_rerank=True, gaze_strip=True))
-    page.session.submit(shown[0])
-    wait_until(lambda: farm.kind[page.session.view.shot_ids[len(shown) + 10]] == farm.kind[shown[0]])
-    wait_until(lambda: page.suggestions.shots)
+    wait_until(window.recorder.connected.done)
+    settle(page)
+    linger_on(window, 5)
+    wait_until(lambda: (shown[5], "noticed") in page.session.suggestions)
+    wait_until(lambda: farm.kind[page.session.view.shot_ids[len(shown) + 10]] == farm.kind[shown[5]])
     assert page.session.view.shot_ids[: len(shown)] == shown
     window.set_features(Features())
     wait_until(lambda: window.link.assisting.assistant is None)
@@ -52,8 +59,7 @@ def test_mouse_gaze_steers_the_results_and_the_recording_holds_what_was_really_s
     session, strip = page.session, page.suggestions
     plain, count = list(session.view.shot_ids), len(page.results.painted_pane.tiles)
     liked = farm.kind[plain[5]]
-    for index in (4, 6, 7, 5, 4, 6):
-        rest_on(window, place_of(page, index), 1200 if index == 5 else 220)
+    linger_on(window, 5)
     wait_until(lambda: (plain[5], "noticed") in session.suggestions)
     wait_until(lambda: {farm.kind[shot] for shot in page.results.shots[count : count + 5]} == {liked})
     assert list(page.results.shots[:count]) == plain[:count]

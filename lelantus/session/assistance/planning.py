@@ -59,14 +59,11 @@ def make_plan(searcher: Searcher, view: View, evidence: Evidence) -> Plan:
         for shot, odds in zip(pool, by_content, strict=True)
         if shot in beliefs.noticed
     }
+    worthiest = [pool[index] for index in best[:POOL]]
     keeps_order = request is None or request.group_by is not None
     return Plan(
         view.query.number,
         () if keeps_order else [pool[index] for index in best[best < len(results)]],
-        [
-            (pool[index], beliefs.reasons.get(pool[index], LIKELY))
-            for index in best[:POOL]
-            if pool[index] not in evidence.grades
-        ],
+        [(shot, beliefs.reasons.get(shot, LIKELY)) for shot in worthiest if shot not in evidence.grades],
         sorted(noticed, key=noticed.__getitem__, reverse=True),
     )

@@ -172,6 +172,10 @@ class Acquisition:
         if self._saver:
             self._saver.add(layout)
 
+    def unrecorded_layout(self, layout: Layout) -> None:
+        if not self._saver:
+            self._mapper.add_layout(replace(layout, t_ms=layout.t_ms - self._origin_ms))
+
     def shots(self, shots: list[ShotIdentity]) -> None:
         if self._saver:
             for shot in shots:

@@ -102,6 +102,10 @@ class Recorder(Log):
     def layout(self, layout: Layout) -> None:
         self._send(None, "layout", layout)
 
+    def unrecorded_layout(self, layout: Layout) -> None:
+        """Of a search that is not being recorded. Gaze is mapped onto it, and no recording ever holds it."""
+        self._send(None, "unrecorded_layout", layout)
+
     def shots(self, shots: Iterable[ShotIdentity]) -> None:
         self._send(None, "shots", list(shots))
 

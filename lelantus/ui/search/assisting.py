@@ -25,10 +25,13 @@ class Assisting:
         self._page, self._log_layout = page, log_layout
         self._job: Job | None = None
         self._held_until_ms = 0.0
+        self._recorder: Recorder | None = None
 
     def painted(self, layout: Layout) -> None:
         if self.assistant and self.assistant.session is self._page.session:
             self.assistant.painted(layout)
+            if self._recorder and self.assistant.session.log is not self._recorder:
+                self._recorder.unrecorded_layout(layout)
 
     def tick(self, layout: Layout | None, recorder: Recorder | None, pointer: Point | None) -> None:
         assistant = self._follow_session(layout, recorder)
@@ -52,12 +55,12 @@ class Assisting:
         if self.assistant and self.assistant.session is not wanted:
             self.assistant.close()
             self.assistant = None
-        if wanted and not self.assistant:
-            self.assistant = Assistant(wanted)
+        if wanted and (not self.assistant or recorder is not self._recorder):
+            self.assistant, self._recorder = self.assistant or Assistant(wanted), recorder
             if recorder:
                 recorder.take_looks()  # These are from before.
             if layout:
-                self.assistant.painted(layout)
+                self.painted(layout)
         return self.assistant
 
     def _adopt(self, assistant: Assistant, plan: Plan) -> None:
