@@ -28,7 +28,7 @@ def nearest(
     """
     queries, space = np.atleast_2d(queries).astype(np.float32), SPACES[name]
     index = code_index(collection, snapshot, space)
-    indexed = index.best(index.quantiser.product_tables(queries), count, allowed) if index else []
+    indexed = index.best(index.quantiser.product_tables(queries), count, allowed) if index else np.empty(0)
     rest = range(index.rows if index else 0, space.rows(snapshot))
 
     def products(rows: range | np.ndarray) -> np.ndarray:
