@@ -2,21 +2,19 @@
 
 import io
 import json
-import tempfile
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
 
+from analysis.resources import replacing
+
 
 def write_archive(path: Path, settings: dict[str, Any], tables: dict[str, pd.DataFrame]) -> None:
     """Whole or not at all. Columns that hold neither numbers nor booleans are stored as text."""
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder) / "draft.npz"
-        with draft.open("wb") as file:
-            _write(file, settings, tables)
-        draft.replace(path)
+    with replacing(path) as draft, draft.open("wb") as file:
+        _write(file, settings, tables)
 
 
 def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:

@@ -4,7 +4,6 @@ import io
 import json
 import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
@@ -13,7 +12,7 @@ from PIL import Image, ImageDraw
 
 from lelantus.collection.reader import Collection
 from lelantus.collection.schema import DATABASE_NAME, FORMAT, feature_file
-from lelantus.errors import UserError
+from lelantus.folders import packing_into
 
 TABLES = (
     "revisions",
@@ -33,23 +32,15 @@ def pack(collection: Collection, destination: Path, shot_ids: Iterable[str] | No
 
     With `shot_ids`, only those shots keep their keyframes, which are most of a collection's size.
     """
-    destination = Path(destination)
-    if destination.exists() and (destination.is_file() or any(destination.iterdir())):
-        raise UserError(f"{destination} is not empty. Pack into a new folder.")
     rows = None if shot_ids is None else collection.rows(set(shot_ids))
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=destination.parent) as scratch:
-        folder = Path(scratch) / "collection"
-        (folder / "features").mkdir(parents=True)
+    with packing_into(Path(destination)) as folder:
+        (folder / "features").mkdir()
         with closing(sqlite3.connect(folder / DATABASE_NAME)) as database:
             _copy_tables(database, collection.path / DATABASE_NAME, rows)
             for name, version in database.execute("SELECT name, version FROM main.feature_sets").fetchall():
                 shutil.copyfile(
                     feature_file(collection.path, name, version), feature_file(folder, name, version)
                 )
-        if destination.exists():
-            destination.rmdir()
-        folder.rename(destination)
 
 
 def _copy_tables(database: sqlite3.Connection, original: Path, rows: list[int] | None) -> None:

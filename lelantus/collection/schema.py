@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lelantus.database import DatabaseFormat
+from lelantus.database import DatabaseFormat, sqlite_uri
 from lelantus.errors import UserError
 
 DATABASE_NAME = "collection.db"
@@ -73,7 +73,6 @@ def feature_file(folder: Path, name: str, version: int) -> Path:
 def connect_read_only(folder: Path) -> sqlite3.Connection:
     # SQLite makes its WAL index beside the database, which a read-only disk does not allow.
     frozen = not os.access(folder, os.W_OK) and not (folder / f"{DATABASE_NAME}-wal").exists()
-    # With an empty authority, SQLite also accepts a Windows network path.
-    uri = "file://" + (folder / DATABASE_NAME).as_uri().removeprefix("file:").replace("///", "/", 1)
+    uri = sqlite_uri(folder / DATABASE_NAME)
     options = "mode=ro&immutable=1" if frozen else "mode=ro"
     return sqlite3.connect(f"{uri}?{options}", uri=True, check_same_thread=False, isolation_level=None)

@@ -1,12 +1,12 @@
 """A copy of a study, with its collection's keyframes, that opens on any machine."""
 
 import shutil
-import tempfile
 from pathlib import Path
 
 from lelantus.collection import Collection
 from lelantus.collection.pack import pack as pack_collection
 from lelantus.errors import UserError
+from lelantus.folders import packing_into
 from lelantus.progress import Progress
 from lelantus.results.cache import CACHE_FOLDER, RESULTS_FOLDER
 from lelantus.results.tables import Tables
@@ -24,14 +24,10 @@ POOL_DEPTH = 1000
 def pack(study: Study, tables: Tables, destination: Path, all_keyframes: bool, progress: Progress) -> None:
     """All or nothing. Files that the study leaves out, such as withdrawn ones, are not copied."""
     destination = Path(destination).resolve()
-    if destination.exists() and (destination.is_file() or any(destination.iterdir())):
-        raise UserError(f"{destination} is not empty. Pack into a new folder.")
     if destination.is_relative_to(study.path):
         raise UserError(f"{destination} lies inside the study. Pack into a folder elsewhere.")
     tables.corpus.refuse_withdrawn()
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".packing-") as scratch:
-        folder = Path(scratch) / "study"
+    with packing_into(destination) as folder:
         progress(0.0, "Packing the keyframes")
         with Collection(study.collection_path) as collection:
             shots = None if all_keyframes else [shot for shot in _wanted_shots(tables) if shot in collection]
@@ -43,9 +39,6 @@ def pack(study: Study, tables: Tables, destination: Path, all_keyframes: bool, p
             copy = _copy(entry.recording.path, study.path, folder)
             if digest_of(copy) != entry.digest:
                 raise UserError(f"{entry.recording.path} has changed, or was copied wrongly. Pack again.")
-        if destination.exists():
-            destination.rmdir()
-        folder.rename(destination)
 
 
 def _wanted_shots(tables: Tables) -> set[str]:

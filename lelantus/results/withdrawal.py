@@ -9,6 +9,7 @@ from lelantus.collection.concepts.forgetting import erase_taught_from
 from lelantus.errors import UserError
 from lelantus.results.cache import CACHE_FOLDER, RESULTS_FOLDER, Cache
 from lelantus.results.decisions import Decisions
+from lelantus.search.weights import forget_weights_from
 from lelantus.study import Study
 from lelantus.study.enrolment import folded_code
 from lelantus.study.locations import locate
@@ -56,6 +57,7 @@ def withdraw(study: Study, recording_id: str) -> bool:
         decisions.publications.remove(lambda each: True)
     if is_collection(study.collection_path):
         erase_taught_from(study.collection_path, recording_id)
+        forget_weights_from(study.collection_path, recording_id)
     if out_of_reach:
         raise UserError(
             f"The participant is withdrawn, but the earlier backup folder {out_of_reach[0]} is out of reach. "

@@ -1,6 +1,6 @@
 """How much each kind of evidence counts, for each class of query."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pydantic import FiniteFloat, TypeAdapter, ValidationError
@@ -12,6 +12,7 @@ Weights = Mapping[str, Mapping[str, float]]
 """By query class, then by the name of the evidence. What is not named counts 0."""
 
 DOCUMENT = "ranking-weights"
+RECORDINGS_DOCUMENT = "ranking-weights-recordings"
 
 # docs/methods/search.md says where each of these comes from.
 _COMMON = {
@@ -77,11 +78,20 @@ def stored_weights(collection: Collection, snapshot: Snapshot) -> Weights:
         ) from error
 
 
-def store_weights(collection_path: Path, weights: Weights | None) -> None:
+def store_weights(collection_path: Path, weights: Weights | None, recordings: Sequence[str] = ()) -> None:
     """None goes back to the defaults. A study that has begun keeps the weights that it pinned."""
     from lelantus.collection.writer import Writer
 
     with Writer(collection_path) as writer:
+        writer.set_document(RECORDINGS_DOCUMENT, " ".join(recordings).encode() or None)
         writer.set_document(
             DOCUMENT, (weights and _STORED.dump_json(_STORED.validate_python(weights))) or None
         )
+
+
+def forget_weights_from(collection_path: Path, recording_id: str) -> None:
+    """Go back to the defaults, if the stored weights were learnt from this recording."""
+    with Collection(collection_path) as collection:
+        recordings = collection.document(RECORDINGS_DOCUMENT, collection.snapshot()) or b""
+    if recording_id in recordings.decode().split():
+        store_weights(collection_path, None)

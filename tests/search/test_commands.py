@@ -115,3 +115,6 @@ def test_weights_are_learnt_from_a_studys_submissions(lelantus, simulated_study)
     assert pairs == set(zip(submitted["topic"], submitted["shot"], strict=True))
     assert all(topic.judged and topic.judged.isdisjoint(topic.relevant) for topic in topics)
     assert json.loads(lelantus("weights", collection, "--json").out)["weights"] == learnt["weights"]
+    with open_results(simulated_study) as results:
+        results.withdraw("sim01").close()
+    assert json.loads(lelantus("weights", collection, "--json").out)["weights"] == DEFAULT_WEIGHTS

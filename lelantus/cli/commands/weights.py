@@ -59,13 +59,13 @@ def weights(
 
             searcher = Searcher(collection)
             searcher.warm_up()
-            cases = _cases(searcher, qrels, topics, study, not_real)
+            cases, recordings = _cases(searcher, qrels, topics, study, not_real)
             shown, precisions = learn(cases), held_out(cases)
             kept = (
                 precisions.get("learnt weights", 0) > precisions["default weights"] if keep is None else keep
             )
             if kept:
-                store_weights(collection.path, shown)
+                store_weights(collection.path, shown, recordings)
             reason = "They were not shown to beat the defaults, so nothing" if keep is None else "Nothing"
             say(
                 f"Learnt from {len({case.topic for case in cases})} topics. "
@@ -85,11 +85,13 @@ def weights(
 
 def _cases(
     searcher: "Searcher", qrels: Path | None, topics: Path | None, study: Path | None, not_real: bool
-) -> list["Case"]:
+) -> tuple[list["Case"], list[str]]:
+    """With the recordings that they come from."""
     from lelantus.results.batch import batch_topics
     from lelantus.results.weights import from_judgements, from_study
     from lelantus.search.training import gather
 
+    recordings: list[str] = []
     with ExitStack() as stack:
         if qrels:
             file = stack.enter_context(batch_topics(topics, searcher.collection)) if topics else None
@@ -98,5 +100,7 @@ def _cases(
             judged = from_judgements(searcher, qrels, file.topics if file else None)
         else:
             assert study is not None
-            judged = from_study(searcher, stack.enter_context(open_for_command(study)), not_real)
-        return gather(searcher, judged, stack.enter_context(progress_bar()))
+            results = stack.enter_context(open_for_command(study))
+            judged = from_study(searcher, results, not_real)
+            recordings = sorted(set(results.analysed_trials["recording"]))
+        return gather(searcher, judged, stack.enter_context(progress_bar())), recordings
