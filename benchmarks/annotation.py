@@ -73,7 +73,8 @@ def run(arguments: list[str]) -> dict:
             rows |= {(method, seed): false_detections(tables, method) for method in (DEFAULT, PAPER)}
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis(["as many as", "seed"]).sort_index()
     totals = table.groupby("as many as").sum()
-    print(f"SIMULATION. False detections at the same number of annotations:\n{table}\n\n{totals}")
+    print("SIMULATION. False detections at the same number of annotations:")
+    print(table.to_string(), totals.to_string(), sep="\n\n")
     ratios = (totals[DEFAULT] / totals[PAPER].clip(lower=1)).round(3)
     figures = {"ratio": ratios[DEFAULT], "ratio_at_papers_number": ratios[PAPER]}
     return figures | {"data": "simulated", "false_detections": totals.to_dict("index")}
