@@ -21,7 +21,8 @@ FIT = np.dtype(
     ]
 )
 
-STARTS = 27
+STARTS = 36
+EXTENT_POWER = 1.75
 REST_WEIGHT = 0.6
 """Logos and captions rest whatever the camera does, so rest needs more support than a move."""
 ITERATIONS = 4
@@ -59,6 +60,7 @@ def fit_camera(points: np.ndarray, moves: np.ndarray, weights: np.ndarray, noise
     fits["probability"] = _logistic(fits["move"] ** 2 / variances / 2 - 2)
     total = weights.sum(axis=(1, 2))
     widespread = ramp(np.sqrt(spread), 0.14, 0.24) * ramp(extent, 0.01, 0.03)
+    widespread *= ramp(extent / field.fit(weights).extent.ravel(), 0.35, 0.65)
     fits["trust"] = ramp(count / total, 0.12, 0.3) * ramp(count, 2, 6) * widespread
     # Noise moves faint vectors too, so a subject shows only in those of nearly full weight.
     strays = np.minimum(weights, 1) ** 64 * (field.errors(motion.shift, motion.scale) > STRAY**2 * variance)
@@ -67,11 +69,11 @@ def fit_camera(points: np.ndarray, moves: np.ndarray, weights: np.ndarray, noise
 
 
 class _Motion(NamedTuple):
-    """move = shift + scale * point, with the number, centre and reach of the vectors that gave it."""
+    """move = shift + scale * point, with the weight, centre and reach of the vectors that gave it."""
 
     shift: np.ndarray
     scale: np.ndarray
-    count: np.ndarray
+    support: np.ndarray
     centre: np.ndarray
     spread: np.ndarray
     extent: np.ndarray
@@ -115,13 +117,13 @@ def _expectation_maximisation(
     outlier_area = np.pi * (4 * mean_square + (12 * field.noise) ** 2)
     errors = field.errors(motion.shift, motion.scale)
     for _ in range(ITERATIONS):
-        share = (motion.count / total).clip(0.05, 0.95)
+        share = (motion.support / total).clip(0.05, 0.95)
         density = share * np.exp(-np.minimum(errors / (2 * variance), 30)) / (2 * np.pi * variance)
         inliers = weights * density / (density + (1 - share) / outlier_area)
         motion = field.fit(inliers)
         errors = field.errors(motion.shift, motion.scale)
         variance = np.clip(
-            (inliers * errors).sum(axis=2, keepdims=True) / motion.count / 2, field.noise**2, widest
+            (inliers * errors).sum(axis=2, keepdims=True) / motion.support / 2, field.noise**2, widest
         )
     return motion, variance
 
@@ -145,7 +147,9 @@ def _best_start(field: _Field, weights: np.ndarray) -> _Motion:
         shift, scale = motions[:2]
     at_rest = _squared(shift) + _squared(scale) / 4 < (2 * field.noise) ** 2
     best = np.argmax(
-        motions.count * motions.extent * np.where(at_rest, REST_WEIGHT, 1), axis=1, keepdims=True
+        motions.support * motions.extent**EXTENT_POWER * np.where(at_rest, REST_WEIGHT, 1),
+        axis=1,
+        keepdims=True,
     )
     return _Motion(*(np.take_along_axis(each, best, 1) for each in motions))
 

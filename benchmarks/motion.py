@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import av
 import cv2
@@ -70,7 +71,7 @@ def random_clip(random: np.random.Generator, sizes: Sequence[tuple[int, int]] = 
     }
     return Clip(
         (speeds[0], speeds[1], speeds[2]),
-        sizes[random.integers(len(sizes))],
+        sizes[int(random.integers(len(sizes)))],
         int(random.choice([15, 24, 25, 30])),
         random.uniform(1.6, min(3.5, 1.1 / pace)),
         tuple(random.uniform(0.06, 0.3) * random.dirichlet([4] * random.integers(1, 4))),
@@ -153,11 +154,11 @@ def encode(
 ) -> dict[str, Path]:
     paths = {codec: stem.with_name(f"{stem.name}-{codec}.mp4") for codec in codecs}
     with ExitStack() as files:
-        streams = []
+        streams: list[Any] = []
         for codec, path in paths.items():
             encoder, variants = ENCODERS[codec]
             options = variants[variant % len(variants)] | {"threads": "1"}
-            stream = files.enter_context(av.open(str(path), "w")).add_stream(
+            stream: Any = files.enter_context(av.open(str(path), "w")).add_stream(
                 encoder, clip.rate, options=options
             )
             stream.codec_context.width, stream.codec_context.height = clip.size[
@@ -232,7 +233,7 @@ def dense_flow(path: Path) -> None:
 def run(arguments: list[str]) -> dict:
     parser = argparse.ArgumentParser(prog="python -m benchmarks motion")
     parser.add_argument("--clips", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=3)
     parser.add_argument("--size", help="such as 1280x720; default: five sizes up to 640x360")
     options = parser.parse_args(arguments)
     width, _, height = (options.size or "").partition("x")

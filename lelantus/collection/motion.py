@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
@@ -114,7 +114,7 @@ class CameraFollower:
 
     def _some_vectors(self, frame: av.VideoFrame) -> np.ndarray | None:
         # `frame.side_data` would tie the frame into a cycle, and keep its pixels until the next collection.
-        found = SideDataContainer(frame).get("MOTION_VECTORS")
+        found: Any = SideDataContainer(frame).get("MOTION_VECTORS")  # type: ignore[call-arg]
         if found is None:
             return None
         if self._block_type is None:

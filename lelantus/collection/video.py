@@ -18,6 +18,8 @@ from lelantus.errors import UserError
 
 MAX_FRAME_PIXELS = 8192 * 4608
 MAX_DURATION_S = 48 * 3600
+MAX_ERRORS_IN_A_ROW = 10_000
+READ_ERRORS = av.FFmpegError, IndexError  # PyAV raises IndexError for a stream that appears midway.
 # Before version 19, which needs Python 3.11, PyAV refuses a file whose tags are not UTF-8.
 _LENIENT_TAGS: dict[str, Any] = (
     {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
@@ -31,6 +33,21 @@ def open_video(path: Path) -> Any:
         return av.open(str(path), container_options=options, **_LENIENT_TAGS)
     except av.FFmpegError as error:
         raise UserError(f"it is damaged, incomplete or not a video ({error.strerror})") from error
+
+
+def demux(container: Any, streams: list[Any]) -> Iterator[Any]:
+    """The streams' packets. FFmpeg also fails on a bad packet of another stream, and can then read on."""
+    errors = 0
+    while True:
+        try:
+            for packet in container.demux(streams):
+                errors = 0
+                yield packet
+            return
+        except (av.InvalidDataError, IndexError):
+            errors += 1
+            if errors == MAX_ERRORS_IN_A_ROW:
+                raise
 
 
 def read_video(
@@ -129,9 +146,7 @@ class Decoder:
 
     def warnings(self) -> list[str]:
         promised_s = self.stated_length_s
-        if (
-            self._container.format.name == "avi"
-        ):  # FFmpeg shortens its length to fit what is left of the file.
+        if self._container.format.name == "avi":  # FFmpeg shortens its length to fit the file.
             promised_s = max(promised_s, self.stream.frames * self._tick_s)
         if self.end_s < 0.9 * promised_s - 1:
             return [f"it seems cut short: its pictures end at {self.end_s:.1f} s of {promised_s:.1f} s."]
@@ -141,7 +156,7 @@ class Decoder:
         streams = [self.stream, *(self._container.streams[index] for index in self._cues)]
         size, read_size = max(self._container.size, 1), 0
         try:
-            for packet in self._container.demux(streams):
+            for packet in demux(self._container, streams):
                 if not packet.size:  # A repeated frame in Theora, or the end; to a decoder, always the end.
                     continue
                 read_size = max(read_size + packet.size, packet.pos or 0)
@@ -153,7 +168,7 @@ class Decoder:
                         self._read_cue(packet)
                 except av.FFmpegError:
                     self._errors += 1
-        except (av.FFmpegError, IndexError):  # PyAV raises IndexError for a stream that appears midway.
+        except READ_ERRORS:
             self._errors += 1
         try:
             yield from self.stream.codec_context.decode(None)
