@@ -23,6 +23,7 @@ FIT = np.dtype(
 
 STARTS = 36
 EXTENT_POWER = 1.75
+OVERLAY_WEIGHT = 0.2
 REST_WEIGHT = 0.6
 """Logos and captions rest whatever the camera does, so rest needs more support than a move."""
 ITERATIONS = 4
@@ -45,6 +46,10 @@ def fit_camera(points: np.ndarray, moves: np.ndarray, weights: np.ndarray, noise
     """A FIT, without its times, for each row of vectors. `noise` is the least deviation of a vector."""
     points, moves = points.astype(np.complex64), moves.astype(np.complex64)
     weights = weights.astype(np.float32)[:, None] + 1e-9
+    # Where few vectors are still, those belong to a logo or a caption.
+    still = _squared(moves)[:, None] < (1.5 * noise) ** 2
+    still_share = (weights * still).sum(axis=2, keepdims=True) / weights.sum(axis=2, keepdims=True)
+    weights *= np.where(still, OVERLAY_WEIGHT + (1 - OVERLAY_WEIGHT) * ramp(still_share, 0.3, 0.5), 1)
     x, y, products = points.real, points.imag, np.conj(points) * moves
     terms = np.ones_like(x), x, y, x * x, y * y, x * y, moves.real, moves.imag, products.real, products.imag
     field = _Field(points[:, None], moves[:, None], np.stack(terms, axis=2), noise)
@@ -60,7 +65,7 @@ def fit_camera(points: np.ndarray, moves: np.ndarray, weights: np.ndarray, noise
     fits["probability"] = _logistic(fits["move"] ** 2 / variances / 2 - 2)
     total = weights.sum(axis=(1, 2))
     widespread = ramp(np.sqrt(spread), 0.14, 0.24) * ramp(extent, 0.01, 0.03)
-    widespread *= ramp(extent / field.fit(weights).extent.ravel(), 0.35, 0.65)
+    widespread *= ramp(extent / field.fit(weights).extent.ravel(), 0.4, 0.72)
     fits["trust"] = ramp(count / total, 0.12, 0.3) * ramp(count, 2, 6) * widespread
     # Noise moves faint vectors too, so a subject shows only in those of nearly full weight.
     strays = np.minimum(weights, 1) ** 64 * (field.errors(motion.shift, motion.scale) > STRAY**2 * variance)

@@ -233,7 +233,7 @@ def dense_flow(path: Path) -> None:
 def run(arguments: list[str]) -> dict:
     parser = argparse.ArgumentParser(prog="python -m benchmarks motion")
     parser.add_argument("--clips", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=3)
+    parser.add_argument("--seed", type=int, default=5)
     parser.add_argument("--size", help="such as 1280x720; default: five sizes up to 640x360")
     options = parser.parse_args(arguments)
     width, _, height = (options.size or "").partition("x")

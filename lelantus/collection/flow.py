@@ -8,9 +8,9 @@ from lelantus.collection.pictures import inside_bars
 SIDE_PX = 120
 """The pictures have the area of a square of this side."""
 CELL_PX = 12
-WINDOW_PX = 7
+WINDOW_PX = 5
 LEVELS = 3
-CONTRAST_PX = 11
+CONTRAST_PX = 9
 FLAT_CORNER, HALF_WEIGHT_CORNER = 2e-6, 6e-6
 
 
