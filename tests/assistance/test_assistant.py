@@ -207,3 +207,24 @@ def test_nothing_that_was_shown_ever_moves_nor_the_strip_while_it_is_held(farm, 
                 now == before or now[1] == "noticed"
                 for now, before in zip(session.suggestions, strip, strict=False)
             )
+
+
+def test_the_strip_catches_up_with_a_query_made_while_it_was_held_and_with_back(farm):
+    searching = Searching(farm, topic=None, gaze_rerank=False)
+    session, assistant = searching.session, searching.assistant
+    searching.plan()
+    first = list(session.suggestions)
+    assistant.held = True
+    searching.search('"no such phrase"')
+    searching.plan()
+    assert session.suggestions == first != []
+    assistant.held = False
+    searching.plan()
+    assert session.suggestions == []
+
+    searching.search("1984")
+    searching.plan()
+    assert session.suggestions
+    session.go(-1)
+    searching.plan()
+    assert session.suggestions == []

@@ -49,6 +49,8 @@ class Assistant:
         self._planned_on: object = None
         self._grid: Grid | None = None
         self._places = self._renewed_at_px = 0
+        self._outdated = False
+        """The strip is still that of another subsession."""
         session.prepare = self._prepare
         # First, so that no other observer sees new results before they are in order.
         session.observers.insert(0, self._follow)
@@ -85,6 +87,8 @@ class Assistant:
         session, now_ms = self.session, self.session.log.now_ms()
         self._attention.advance(now_ms)
         view = session.view
+        if self._outdated and session.active:
+            self._offer(renew=False)
         if now_ms - self._planned_ms < PLAN_EVERY_MS or not session.active or view.query.type in RAPID_TYPES:
             return None
         evidence = self._attention.changes, dict(self._submitted)
@@ -127,6 +131,8 @@ class Assistant:
             return
         query, self._plan = view.query, self._prepared.pop(view.query.number, None)
         self._renewed_at_px = view.scroll_px
+        if before and query.type not in RAPID_TYPES and before.query.type not in RAPID_TYPES:
+            self._outdated |= query.subsession != before.query.subsession
         if self._topics.add(query) and query.shot and before:
             self._attention.acted(Place(before.query.number, query.shot), "clicked")
         if self._plan:
@@ -164,6 +170,10 @@ class Assistant:
     def _offer(self, renew: bool) -> None:
         """The strip is renewed only as the results move. Meanwhile, noticed shots take its last places."""
         session, plan, places = self.session, self._plan, self._places
+        if self._outdated and not self.held:
+            self._outdated, renew = False, True
+            if plan is None and session.suggestions:
+                session.suggest([])
         if renew:
             self._renewed_at_px = session.view.scroll_px
         if self.held or plan is None or not places or not session.task.features.gaze_strip:
