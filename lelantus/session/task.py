@@ -65,6 +65,10 @@ class Features(SearchSettings):
         return self.gaze_rerank or self.gaze_strip
 
     @property
+    def rapid_browsing(self) -> bool:
+        return self.rsvp or self.manual_browsing
+
+    @property
     def has_tools(self) -> bool:
         """Whether the window needs its second bar."""
         return any(getattr(self, name) for name in _TOOLS)

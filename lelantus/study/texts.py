@@ -12,6 +12,12 @@ now or later, give your code to the experimenter.
 
 By going on, you agree to take part and to have your gaze and actions stored."""
 
+FLASHING = (
+    "Part of this study can show pictures that change several times a second. Do not take part if you have "
+    "had a seizure, or if flashing light has ever made you unwell."
+)
+"""Added to any study's consent, for a participant who will meet RSVP."""
+
 INSTRUCTIONS = """\
 You will be given search topics, one at a time. For each, find as many matching shots as you can before the \
 time runs out, and submit them to your basket. If you submit a shot by mistake, you can take it out again.
@@ -19,6 +25,19 @@ time runs out, and submit them to your basket. If you submit a shot by mistake, 
 Sit comfortably, and try to stay in the same position. Look at the screen as you normally would."""
 
 TUTORIAL = "This is practice, and does not count. Search for anything you like, and submit a few shots."
+
+LESSONS = [
+    ("Type, then Enter", "Search for what the shots show or say", "text_search"),
+    ("+ under a picture", "Submit the shot. Click it in the basket to take it out", None),
+    ("Click a picture", "Find shots that look like it", "similar"),
+    ("More", "Find shots like those in your basket", "feedback"),
+    ("Filters", "Keep only some kinds of shot, such as outdoor ones", "filters"),
+    ("Rapid", "Go through the results quickly, by keyboard", "rapid_browsing"),
+    ("The top row", "Suggestions, which you can submit too", "gaze_strip"),
+    ("The arrow at the top", "Go back", None),
+    ("?", "List all the keys", None),
+]
+"""What the practice page teaches: what to use, what it does, and the feature that offers it."""
 
 THANKS = "That was all. Thank you for taking part. Please tell the experimenter that you have finished."
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
@@ -143,3 +144,12 @@ def test_resuming_calibrates_and_returns_to_the_topic_without_asking_again(lab):
     assert asked == ["before", "after_topic", "after_topic", "end"]
     assert [event.run for event in recording.events(["calibration"])] == [1, 2]
     assert len(data_of(recording, "consent")) == 1
+
+
+@pytest.mark.parametrize("rsvp", [False, True])
+def test_consent_warns_of_flashing_and_practice_teaches_only_what_will_be_met(lab, rsvp):
+    conditions = [{"name": "plain"}, {"name": "other", "features": {"rsvp": rsvp}}]
+    lab.design(tracker={"name": "mouse"}, tutorial={"enabled": True}, conditions=conditions).open()
+    assert ("seizure" in lab.text) == rsvp
+    lab.go_to("topic")
+    assert "Submit the shot" in lab.text and "Filters" not in lab.text and ("Rapid" in lab.text) == rsvp

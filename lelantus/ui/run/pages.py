@@ -5,12 +5,22 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QButtonGroup, QFrame, QLabel, QLineEdit, QRadioButton, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QFrame,
+    QGridLayout,
+    QLabel,
+    QLineEdit,
+    QRadioButton,
+    QScrollArea,
+    QWidget,
+)
 
 from lelantus.session.geometry import TOOLBAR_PX
-from lelantus.session.task import Task
+from lelantus.session.task import Features, Task
 from lelantus.study.protocol import Question
 from lelantus.study.run import Run
+from lelantus.study.texts import FLASHING, LESSONS
 from lelantus.ui.thumbnails import load_image_file
 from lelantus.ui.widgets import Button, Part, clock_text, column, frame, label, row
 
@@ -21,7 +31,7 @@ EXAMPLES_PER_ROW = 3
 LARGE_TYPE = """
 QLabel[look="title"] { font-size: 28px; }
 QLabel[look="large"], QRadioButton, QLineEdit { font-size: 17px; }
-QLabel[look="heading"] { font-size: 17px; }
+QLabel[look="heading"], QLabel[look="alert"] { font-size: 17px; }
 QPushButton { font-size: 15px; padding: 10px 22px; }
 """
 
@@ -64,7 +74,9 @@ def page_for(run: Run) -> Page:
     step, protocol = run.step, run.protocol
     if step.kind == "consent":
         buttons = (Button("I do not agree", run.stop), primary("I agree", run.proceed))
-        return CardPage("Your consent", paragraph(protocol.consent), buttons=buttons)
+        flashes = any(task.features.rsvp for task in run.enrolment.tasks)
+        warning = [label(FLASHING, "alert", wrap=True)] if flashes else []
+        return CardPage("Your consent", paragraph(protocol.consent), *warning, buttons=buttons)
     if step.kind == "welcome_back":
         text = (
             f"You are participant {run.enrolment.header.participant}. If not, tell the experimenter.\n\n"
@@ -95,8 +107,22 @@ def _topic_page(run: Run, task: Task) -> Page:
     starts = range(0, len(pictures), EXAMPLES_PER_ROW)
     rows = [row(*pictures[start : start + EXAMPLES_PER_ROW], None, spacing=12) for start in starts]
     time = f"You have {clock_text(math.ceil(run.time_left_s(task)))}. The clock runs once you press Start."
-    parts: list[Part] = [paragraph(task.text), *rows, label(time, "muted")]
+    lessons = [_lessons(task.features)] if task.tutorial else []
+    parts: list[Part] = [paragraph(task.text), *rows, *lessons, label(time, "muted")]
     return CardPage(title, *parts, buttons=(primary("Start", run.proceed),))
+
+
+def _lessons(features: Features) -> QFrame:
+    table = QGridLayout()
+    table.setContentsMargins(20, 16, 20, 16)
+    table.setHorizontalSpacing(28)
+    table.setVerticalSpacing(8)
+    table.setColumnStretch(1, 1)
+    for line, (means, effect, feature) in enumerate(LESSONS):
+        if feature is None or getattr(features, feature):
+            table.addWidget(label(means, "heading"), line, 0)
+            table.addWidget(label(effect, "large"), line, 1)
+    return frame(table, "tinted")
 
 
 def _last_page(run: Run) -> Page:
