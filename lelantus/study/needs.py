@@ -1,6 +1,7 @@
 """What a study's conditions need of the collection and of this machine."""
 
 from collections.abc import Iterable
+from importlib import import_module
 
 from lelantus.collection import Collection
 from lelantus.errors import EXPECTED_ERRORS, UserError, describe_error
@@ -24,6 +25,8 @@ def ready_searchers(collection: Collection, offered: Iterable[Features]) -> dict
                 raise UserError(
                     f"This study searches with a model that this machine lacks. {describe_error(error)}"
                 ) from error
+        if features.gaze_assistance:
+            import_module("lelantus.session.assistance.beliefs")
         if features.best_of:
             searchers[settings].people()
     return searchers
@@ -34,6 +37,20 @@ def shortfalls(collection: Collection, features: Features) -> list[str]:
     snapshot = collection.snapshot()
     reach = {name: pin.rows for name, pin in snapshot.features.items()}
     found = []
+    if (
+        features.text_search
+        and not (features.embeddings and reach.get("embedding"))
+        and not collection.has_text()
+    ):
+        fix = (
+            "turn on Ranking → Match pictures by meaning"
+            if reach.get("embedding")
+            else "run lelantus understand on it"
+        )
+        found.append(
+            "Typed words will match only file names, since the collection has no transcripts or captions. "
+            f"Add some, or {fix}."
+        )
     if features.face_search and not reach.get("face_embedding"):
         found.append(f"Searching for a face is on, but the collection has not been analysed for faces. {FIX}")
     if features.best_of and not reach.get("embedding") and set(names(collection, snapshot)) <= {"motion"}:

@@ -1,5 +1,7 @@
 import pytest
 
+from lelantus.collection import Collection
+from lelantus.collection.writer import Writer
 from lelantus.ui.application import application
 from tests.run.lab import Lab
 from tests.sources.gazepoint_server import GazepointServer
@@ -8,7 +10,11 @@ from tests.study.making import make_collection
 
 @pytest.fixture(scope="session")
 def small_collection(tmp_path_factory):
-    return make_collection(tmp_path_factory.mktemp("run"))
+    """With some text, for lack of which the set-up would warn."""
+    path = make_collection(tmp_path_factory.mktemp("run"))
+    with Collection(path) as collection, Writer(path) as writer:
+        writer.set_screen_text(collection.videos()[0][0], "added", [["Speckles"]])
+    return path
 
 
 @pytest.fixture

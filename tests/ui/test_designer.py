@@ -335,3 +335,17 @@ def test_a_slow_disk_neither_freezes_the_window_nor_loses_the_save(design, study
     disk_answers.set()
     user.waits_for("Saved in")
     assert study.protocol.theme == "dark" and user.field("Colours").isEnabled()
+
+
+def test_a_condition_that_nobody_named_is_called_after_its_preset(design, study):
+    user = design(study.path)
+    user.go("Conditions")
+    user.choose("Preset", "LELANTUS, as in the gaze paper")
+    assert user.sees("Typed words will match only file names")
+    for name in (None, None, "mine"):
+        user.click("Add condition")
+        if name:
+            user.type("Name", name)
+        user.choose("Preset", "Everything")
+    names = [each.name for each in user.saves().protocol.conditions]
+    assert names == ["lelantus", "everything", "everything 1", "mine"]

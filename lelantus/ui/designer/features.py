@@ -1,11 +1,14 @@
 """A condition's switches: a preset, and a tab for each group of them."""
 
+import re
+
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QSizePolicy, QTabWidget
 
 from lelantus.session.task import GROUPS, PRESET_TITLES, Features
 from lelantus.study.draft import Draft
 from lelantus.study.protocol import Key
+from lelantus.study.topics import free_id
 from lelantus.ui.designer.fields import Choice, Form
 from lelantus.ui.widgets import column, frame, label, row
 
@@ -15,7 +18,7 @@ PRESET_NOTES = {
     "informedia": "Filters, best-of sets, RSVP and manual browsing, on fusion without embeddings.",
     "everything": "Every tool, and gaze assistance.",
 }
-FLASHING = "Under 200 ms is a risk in photosensitive epilepsy. Say so when you ask for consent."
+FLASHING = "Under 200 ms is a risk in photosensitive epilepsy. The consent page warns of flashing."
 
 
 class FeaturesEditor(QTabWidget):
@@ -88,7 +91,18 @@ class FeaturesEditor(QTabWidget):
         """It sets every switch, and leaves the numbers as they are."""
         preset = _values_of(self._choice.currentData())
         taken = {name: value for name, value in preset.items() if isinstance(value, bool) or name == "preset"}
-        self._draft.set(self._key, self._draft.get(self._key) | taken)
+        before = self._draft.get(self._key)
+        self._draft.set(self._key, before | taken)
+        self._rename(before["preset"], self._choice.currentData())
+
+    def _rename(self, before: str, preset: str) -> None:
+        """Results go by the name, so one that the user did not choose must not speak of another preset."""
+        key = (*self._key[:-1], "name")
+        name, names = self._draft.get(key), [each["name"] for each in self._draft.values["conditions"]]
+        is_automatic = re.fullmatch(rf"{before}( \d+)?|condition \d+", name)
+        has_recordings = self._draft.study and self._draft.study.frozen
+        if preset != before and is_automatic and not has_recordings:
+            self._draft.set(key, free_id(names, f"{preset} ") if preset in names else preset)
 
 
 def _values_of(preset: str) -> dict[str, object]:

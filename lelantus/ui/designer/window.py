@@ -61,7 +61,8 @@ class DesignerWindow(QMainWindow):
         self._status, self._failure = ElidedLabel(), label(look="alert", wrap=True)
         self._next = Button("Next", lambda: self.navigation.setCurrentRow(self.navigation.currentRow() + 1))
         self._save = Button("Save study", self.save, icon_name="save", look="primary")
-        footer = row(self._status, self._next, self._save)
+        self._done = Button("Done", self.close, tip="Close the designer")
+        footer = row(self._status, self._next, self._done, self._save)
         footer.setStretch(0, 1)
         content = column(self._stack, frame(column(self._failure, footer, margin=14), "plain"), spacing=0)
         self.setCentralWidget(frame(row(self._sidebar(), content, spacing=0), "plain"))
@@ -162,6 +163,7 @@ class DesignerWindow(QMainWindow):
         self.pages[at].refresh()
         self._stack.setCurrentIndex(at)
         self._next.setVisible(at < len(self.pages) - 2)
+        self._done.setVisible(draft.study is not None and not draft.dirty)
         flawed = [page for page in self.pages if any(key[0] in page.keys for key in draft.problems)]
         for number, page in enumerate(self.pages):
             picture = (
