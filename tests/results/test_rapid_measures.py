@@ -11,6 +11,7 @@ from lelantus.session.rapid.panes import rapid_panes
 from lelantus.session.rapid.run import RapidRun
 from lelantus.session.task import Features
 from tests.results import scripted
+from tests.study.making import changed
 from tracker.layouts import Layout
 
 TOOLS = Features(preset="informedia", feedback=True)
@@ -101,3 +102,13 @@ def test_queries_without_text_share_a_page_only_if_they_ask_the_same(scripted_st
         "“maps” · static-camera",
     ]
     assert not any(attention.page(number).looks_elsewhere for number in attention.pages["page"])
+
+
+def test_the_methods_say_what_each_condition_offered(scripted_study):
+    offered = {"preset": "everything", "gaze_strip": False, "rsvp_fastest_ms": 200}
+    conditions = [{"name": "helped", "features": offered}]
+    scripted_study.save(changed(scripted_study.protocol, conditions=conditions), "New tools")
+    results, _ = take_part(scripted_study, lambda script: script.session.search("text", "cats"))
+    methods = str(methods_text(results, None))
+    assert "“helped” used the preset “everything”, with gaze_strip = false, rsvp_fastest_ms = 200." in methods
+    assert "gaze and clicks re-ranked the results not yet shown. Its RSVP began at 400 ms" in methods

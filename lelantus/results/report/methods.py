@@ -1,5 +1,6 @@
 """A methods text, with the items of the reporting guideline of Dunn et al. (2023)."""
 
+import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from lelantus.results.report.page import Blank, Format, Paragraph, decimals, sha
 from lelantus.results.selection import KIND_NOTES
 from lelantus.results.summaries import counted
 from lelantus.results.tables import Tables
+from lelantus.study.protocol import Condition
 from tracker.fixations import DetectorSettings
 from tracker.quality import Validation
 from tracker.screen import Screen
@@ -95,10 +97,38 @@ def _procedure(tables: Tables, entries: list[Entry]) -> Parts:
         if conditions > 1:
             design = either(each.design for each in protocols)
             parts += [f" The {conditions} conditions varied {design} participants."]
+        used = set(trials["condition"])
+        parts += dict.fromkeys(
+            f" {_condition(each)}"
+            for protocol in protocols
+            for each in protocol.conditions
+            if each.name in used
+        )
     excluded = tables.trials["excluded"] & ~tables.trials["tutorial"] & ~tables.trials["analysed"]
     if count := (excluded & (tables.trials["data_kind"] == tables.kind)).sum():
         parts += [f" We excluded {counted(count, 'further trial')}."]
     return parts
+
+
+def _condition(condition: Condition) -> str:
+    features = condition.features
+    changes = [
+        f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in features.departures().items()
+    ]
+    text = f"The condition “{condition.name}” used the preset “{features.preset}”"
+    text += f", with {', '.join(changes)}." if changes else "."
+    if features.gaze_assistance:
+        effects = ["re-ranked the results not yet shown"] * features.gaze_rerank
+        effects += ["chose a strip of suggestions"] * features.gaze_strip
+        text += (
+            f" There, {'gaze and clicks' if features.gaze_evidence else 'clicks'} {' and '.join(effects)}."
+        )
+    if features.rsvp:
+        text += (
+            f" Its RSVP began at {features.rsvp_start_ms} ms a frame, and could be sped up to "
+            f"{features.rsvp_fastest_ms} ms."
+        )
+    return text
 
 
 def _apparatus(tables: Tables, entries: list[Entry]) -> Parts:

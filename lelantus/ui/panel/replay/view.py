@@ -45,7 +45,7 @@ class ReplayView(PanelView):
         )
         self.participant.activated.connect(lambda: self._load(self.participant.currentData(), asked_for=True))
         self.trial.activated.connect(lambda: self.transport.seek(self.trial.currentData()))
-        for box, width_px in ((self.participant, 130), (self.trial, 180)):
+        for box, width_px in ((self.participant, 130), (self.trial, 220)):
             box.setFixedWidth(width_px)
         for box in (self.participant, self.trial, self.transport.speed):
             box.activated.connect(lambda: self.screen_view.setFocus())
@@ -151,9 +151,12 @@ class ReplayView(PanelView):
             self.participant.addItem(name, recording_id)
         self.participant.setCurrentIndex(self.participant.findData(loaded.replay.id))
         self.trial.clear()
+        conditions = {trial.condition for trial in loaded.replay.trials} - {None}
         for number, trial in enumerate(loaded.replay.trials, 1):
+            condition = f" · {trial.condition}" if trial.condition and len(conditions) > 1 else ""
             self.trial.addItem(
-                f"{number}. {trial_title(trial)}", min(trial.start_ms + FIRST_PAINT_MS, trial.end_ms)
+                f"{number}. {trial_title(trial)}{condition}",
+                min(trial.start_ms + FIRST_PAINT_MS, trial.end_ms),
             )
         self.trial.setVisible(self.trial.count() > 1)
         notes = [
