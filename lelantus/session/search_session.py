@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from lelantus.collection import Collection
 from lelantus.search import Request, Searcher
+from lelantus.search.searcher import NO_EMBEDDINGS, NO_MATCH, NO_TEXT
 from lelantus.session.asking import evidence_for, heading_for
 from lelantus.session.geometry import MAX_TILE_PX, MIN_TILE_PX
 from lelantus.session.log import Log
@@ -145,6 +146,9 @@ class SearchSession:
         """Safe on any thread."""
         before = self.view if query.type in RAPID_TYPES else None
         view = run_query(query, before, self.collection, self.searcher)
+        if self.task.topic or self.task.tutorial:
+            # A participant can neither ingest nor install anything.
+            view.note = view.note.replace(NO_TEXT, NO_MATCH).replace(NO_EMBEDDINGS, "").strip()
         if prepare := self.prepare:
             prepare(view)
         return view

@@ -1,5 +1,7 @@
 """Analysers at work behind the search window. A taught concept needs no model, so that one really runs."""
 
+from types import SimpleNamespace
+
 import pytest
 from PySide6.QtWidgets import QLabel
 
@@ -8,11 +10,12 @@ from lelantus.collection.analysers import analyser, status
 from lelantus.collection.analysers.base import EXTRA_FIX
 from lelantus.collection.ingest import ingest
 from lelantus.collection.understanding import CRASHED
+from lelantus.collection.writer import Writer
 from lelantus.search.concepts import teach
 from lelantus.ui.search.analysis_bar import AnalysisDialog
-from lelantus.ui.search.window import SearchWindow
+from lelantus.ui.search.window import NOTHING_YET, SearchWindow
 from tests.study.making import make_collection, make_pictures
-from tests.ui.driving import click, wait, wait_until
+from tests.ui.driving import click, search, wait, wait_until
 
 
 @pytest.fixture
@@ -90,3 +93,16 @@ def test_stopping_is_remembered_and_a_crash_is_told(behind, open_window):
     bar.start_button.click()
     bar.work.process.kill()
     wait_until(lambda: CRASHED in bar.text.text() and bar.start_button.isVisible())
+
+
+def test_a_query_made_too_early_says_so_and_gets_its_results_when_there_are_any(open_window, collection):
+    window = open_window("none")
+    page = window.page
+    window.analysis.work = SimpleNamespace(message="Speech", fraction=0.1, problems=None, stop=lambda: None)
+    window.analysis.start()
+    search(page, "zebra")
+    wait_until(lambda: page.results.note == NOTHING_YET)
+    with Writer(collection) as writer:
+        writer.set_screen_text(window.collection.videos()[0][0], "added", [["Zebra crossing"]])
+    wait_until(lambda: page.session.view.shot_ids)
+    assert page.heading.text() == "Results for “zebra”"

@@ -11,7 +11,7 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QInputDialog, QMessageBox
+from PySide6.QtWidgets import QAbstractButton, QApplication, QInputDialog, QLabel, QMessageBox
 
 from lelantus.collection import Collection
 from lelantus.collection.media import Cue
@@ -294,3 +294,41 @@ def test_every_new_view_reaches_the_tables_through_a_recording(open_window, tmp_
     assert exported.read_bytes() == base64.b64decode(image.data["jpeg"]) and Image.open(exported).width > 100
     (run,) = (tmp_path / "trec" / "participants").iterdir()
     assert [line.split()[2] for line in run.read_text().splitlines()] == [automatic[2], automatic[0]]
+
+
+def test_filters_can_be_typed_as_on_the_command_line(open_window):
+    page = open_window().page
+    page.tools_bar.filters.click()
+    results_of(page, lambda: pick(page.overlays.filters, "static camera, not zoom in"))
+    assert list(page.tools_bar.chips) == ["static-camera", "not zoom-in"]
+    results_of(page, lambda: pick(page.overlays.filters, "relaxed static camera"))
+    assert list(page.tools_bar.chips) == ["not zoom-in", "relaxed static-camera"]
+
+
+def test_no_line_of_the_key_list_is_cut_after_more_tools_are_turned_on(open_window):
+    window = open_window(Features())
+    keys = window.page.key_help
+    for features in (Features(), TOOLS):
+        window.set_features(features)
+        press(window, Qt.Key_F1)
+        lines = [each for each in keys.findChildren(QLabel) if each.isVisible()]
+        assert lines and all(each.height() >= each.sizeHint().height() for each in lines)
+        assert window.page.rect().contains(keys.geometry())
+        press(window, Qt.Key_F1)
+
+
+def test_the_basket_is_emptied_after_a_question(open_window, monkeypatch):
+    window = open_window()
+    for index in range(2):
+        click(window.page, index, "submit")
+    for agreed, left in ((False, 2), (True, 0)):
+        monkeypatch.setattr("lelantus.ui.search.basket_tools.confirm", lambda *_, agreed=agreed: agreed)
+        window.basket_button.click()
+        choose(window, "Empty")
+        assert len(window.page.session.basket) == left
+
+
+def test_a_participant_is_not_told_to_install_anything(open_window):
+    page = open_window(topic="1", text="Find shots of a horse").page
+    search(page, "xylophone")
+    assert page.results.note == "Nothing matched. Try other words, or fewer."

@@ -101,7 +101,8 @@ def _card(run: RapidRun) -> dict[str, str]:
         return {"title": "Press Space to start", "text": text, "warning": FLASHING}
     if count:
         why = "Time is nearly up. " if run.reason == "time" else "That was the last shot. " * run.exhausted
-        rest = "If you leave, they stay in the basket" + (" as “maybe”." if run.stream else ".")
+        stay = "it stays" if count == 1 else "they stay"
+        rest = f"If you leave, {stay} in the basket" + (" as “maybe”." if run.stream else ".")
         title = f"Press Space to check your {'mark' if count == 1 else f'{count:,} marks'}"
         return {"title": title, "text": why + rest}
     if not run.browser.shot_ids:

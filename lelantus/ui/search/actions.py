@@ -64,6 +64,10 @@ class SearchActions(QObject):
     def offers(self, switch: str) -> bool:
         return bool(self._session and getattr(self._session.task.features, switch))
 
+    @property
+    def is_searching(self) -> bool:
+        return bool(self._job and not self._job.future.done())
+
     def on_result(self, action: str, shot: str) -> None:
         session = self._session
         if not session:

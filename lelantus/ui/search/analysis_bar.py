@@ -110,7 +110,7 @@ class AnalysisBar(QFrame):
 
     def _summary(self) -> str:
         if self.work:
-            return f"You can search meanwhile. {self.work.message}"
+            return f"{self.work.message.rstrip('.')}. You can search meanwhile."
         left = [each for each in self._states if each.done < each.total]
         if self._dismissed or not (left or self._problems):
             return ""

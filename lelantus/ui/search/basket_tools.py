@@ -1,4 +1,4 @@
-"""What free search can do with a basket: save it, or teach a concept from it."""
+"""What free search can do with a basket: save it, empty it, or teach a concept from it."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +9,7 @@ from lelantus.progress import Progress
 from lelantus.session.asking import passed_over
 from lelantus.session.search_session import SearchSession
 from lelantus.ui.background import ProgressDialog
-from lelantus.ui.widgets import show_problem
+from lelantus.ui.widgets import confirm, show_problem
 
 QUESTION = "What do the shots in the basket show? The name becomes a filter and a best-of set."
 
@@ -26,6 +26,13 @@ def save_basket(parent: QWidget, session: SearchSession) -> None:
             for shot in session.collection.shots(session.ranked_basket())
         ]
         write_csv(pd.DataFrame(rows, columns=["shot", "video", "start_s", "end_s", "maybe"]), Path(path))
+
+
+def empty_basket(parent: QWidget, session: SearchSession) -> None:
+    if confirm(parent, "Empty the basket", "This takes out every shot, and cannot be undone.", "Empty"):
+        with session.at_once():
+            for shot in list(session.basket):
+                session.unsubmit(shot)
 
 
 def teach_from_basket(parent: QWidget, session: SearchSession, on_taught: Callable[[str], object]) -> None:

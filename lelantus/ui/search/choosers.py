@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from lelantus.search.filters import Filter, FilterInfo, available
+from lelantus.errors import UserError
+from lelantus.search.filters import Filter, FilterInfo, available, parse
 from lelantus.session.search_session import SearchSession
 from lelantus.ui.background import Job
 from lelantus.ui.search.actions import SearchActions
@@ -35,6 +36,7 @@ class Chooser(Panel):
         self._actions = actions
         self._infos: list[FilterInfo] = []
         self._job: Job | None = None
+        self._session: SearchSession | None = None
         self.typed = QLineEdit(placeholderText="Type to find one", clearButtonEnabled=True, maxLength=80)
         self.groups, self.options, self._note = QListWidget(), QListWidget(), label(look="muted", wrap=True)
         self.groups.setProperty("look", "navigation")
@@ -50,8 +52,9 @@ class Chooser(Panel):
             widget.setAccessibleName(name)
         self.fill(self.typed, row(self.groups, column(self._note, self.options)), *footer)
         self.typed.textChanged.connect(self._list_options)
-        self.typed.returnPressed.connect(lambda: self._pick_item(self.options.item(0)))
+        self.typed.returnPressed.connect(self._take_typed)
         self.groups.currentRowChanged.connect(self._show_group)
+        self.groups.itemClicked.connect(self._show_group)
         self.options.itemClicked.connect(self._pick_item)
 
     def sizeHint(self) -> QSize:
@@ -63,6 +66,7 @@ class Chooser(Panel):
             return
         if self._job:
             self._job.cancel()
+        self._session = session
         self.typed.clear()
         if not self._infos:
             self._say("Looking…")
@@ -76,6 +80,12 @@ class Chooser(Panel):
 
     def _pick(self, info: FilterInfo) -> None:
         raise NotImplementedError
+
+    def _take_typed(self) -> None:
+        self._pick_item(self.options.item(0))
+
+    def _without_options(self) -> str:
+        return "None of these fits."
 
     def _is_chosen(self, info: FilterInfo) -> bool:
         return False
@@ -104,12 +114,14 @@ class Chooser(Panel):
             shown.sort(key=lambda info: (not info.label.casefold().startswith(typed), len(info.label)))
         else:
             shown = [info for info in self._infos if group and info.group == group.text()]
+        if group:
+            group.setSelected(not typed)
         self.options.clear()
         for info in filter(self._can_pick, shown):
             item = QListWidgetItem(info.label, self.options)
             item.setData(_INFO, self._infos.index(info))
         self._mark_chosen()
-        self._say("" if self.options.count() else "None of these fits." if self._infos else NOTHING_YET)
+        self._say("" if self.options.count() else self._without_options() if self._infos else NOTHING_YET)
 
     def _mark_chosen(self) -> None:
         for item in map(self.options.item, range(self.options.count())):
@@ -157,15 +169,44 @@ class FilterChooser(Chooser):
 
     def _pick(self, info: FilterInfo) -> None:
         """Again in the same way takes it away. In another way, it replaces the earlier one."""
-        wanted = Filter(
-            info.name, self.lacking.isChecked(), self.relaxed.isChecked(), self.ending.isChecked()
-        )
-        others = [each for each in self._filters() if each not in _forms(info)]
+        wanted = self._as_chosen(info)
+        others = [each for each in self._filters() if each not in _forms(info.name)]
         self._actions.refine(filters=(*others, *[str(wanted)] * (str(wanted) not in self._filters())))
         self.typed.selectAll()
 
+    def _take_typed(self) -> None:
+        if self.options.count():
+            super()._take_typed()
+        elif written := self._written():
+            replaced = {form for each in written for form in _forms(each.name)}
+            others = [each for each in self._filters() if each not in replaced]
+            self._actions.refine(filters=(*others, *map(str, written)))
+            self.typed.clear()
+
+    def _without_options(self) -> str:
+        written = self._written()
+        return f"Press Enter for: {', '.join(map(str, written))}" if written else super()._without_options()
+
+    def _written(self) -> list[Filter]:
+        """What is typed, read as the command line reads it: `zoom ends on a building, outdoors`."""
+        if not self._session:
+            return []
+        collection = self._session.collection
+        try:
+            written = parse(collection, collection.snapshot(), [self.typed.text()])
+        except UserError:
+            return []
+        if len(written) == 1 and written[0] == Filter(written[0].name):
+            # A name alone, such as `outdoors`, is taken in the way that the buttons say.
+            info = next((each for each in self._infos if each.name == written[0].name), None)
+            return [self._as_chosen(info)] if info and self._can_pick(info) else []
+        return written
+
+    def _as_chosen(self, info: FilterInfo) -> Filter:
+        return Filter(info.name, self.lacking.isChecked(), self.relaxed.isChecked(), self.ending.isChecked())
+
     def _is_chosen(self, info: FilterInfo) -> bool:
-        return not _forms(info).isdisjoint(self._filters())
+        return not _forms(info.name).isdisjoint(self._filters())
 
     def _can_pick(self, info: FilterInfo) -> bool:
         return not self.ending.isChecked() or (info.is_concept and info.name != "motion")
@@ -184,5 +225,5 @@ class BestOfChooser(Chooser):
         self._actions.best_of(info.name, is_person=info.group == PEOPLE)
 
 
-def _forms(info: FilterInfo) -> set[str]:
-    return {str(Filter(info.name, *flags)) for flags in product((False, True), repeat=3)}
+def _forms(name: str) -> set[str]:
+    return {str(Filter(name, *flags)) for flags in product((False, True), repeat=3)}

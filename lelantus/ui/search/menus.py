@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
@@ -26,8 +26,11 @@ def add_item(menu: QMenu, text: str, act: Callable[[], object], checked: bool | 
     return item
 
 
-def below(button: QWidget) -> QPoint:
-    return button.mapToGlobal(button.rect().bottomLeft())
+def open_below(menu: QMenu, button: QWidget) -> None:
+    # The menu takes the pointer, so the button would never learn that it has left, and stay lit.
+    button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+    button.update()
+    menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
 
 
 def card_menu(

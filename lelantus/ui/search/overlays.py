@@ -70,7 +70,7 @@ class Overlays(QObject):
         for chooser in (self.filters, self.best_of):
             chooser.resize(chooser.sizeHint().boundedTo(inner.size()))
         self.filters.move(inner.topLeft())
-        self.keys.adjustSize()
+        self.keys.fit_within(area.bottom())
         for panel in (self.best_of, self.keys):
             top = max(0, min(inner.top(), area.bottom() - panel.height()))
             panel.move(inner.right() - INSET_PX - panel.width(), top)
@@ -105,6 +105,6 @@ class Overlays(QObject):
             if not menu.isEmpty():
                 menu.popup(self._results.below_current() if by_key else QCursor.pos())
         elif is_current:
-            self.why.explain(self.session.view, self._results.current)
+            self.why.explain(self.session.view, self._results.current, self.session.task.features.gaze_rerank)
             self._place_why()
             self._actions.log("explain", shot=shot, query=self.session.view.query.number)

@@ -55,6 +55,7 @@ class SearchPage(QWidget):
         self._shown_view: View | None = None
         self._offered: Features | None = None
         self._aspect = 16 / 9
+        self._empty_note = ""
         self._regions: dict[str, Rect] = {}
         self._build_parts()
         self._connect_parts()
@@ -100,6 +101,19 @@ class SearchPage(QWidget):
 
     def show_best_of(self, concept: str) -> None:
         self._actions.best_of(concept)
+
+    def set_empty_note(self, note: str) -> None:
+        """Stands in for the searcher's own account of why a query found nothing."""
+        self._empty_note = note
+        if self.session and self.results.note != (shown := self._note_for(self.session.view)):
+            self.results.note = shown
+            self.results.update()
+
+    def search_again(self) -> None:
+        """Unless the searcher has asked something else, or begun to type it."""
+        typing = self.session and self.search_box.text().strip() != self.session.subsession_text
+        if not typing and not self._actions.is_searching:
+            self._actions.refine()
 
     def set_indicator(self, text: str) -> None:
         """Says, beside the name, that gaze is being recorded. Empty when it is not."""
@@ -329,7 +343,7 @@ class SearchPage(QWidget):
             results.blockSignals(False)
         if is_new:
             self._shown_view = view
-            results.note, results.marked, results.groups = view.note, view.query.shot, view.groups
+            results.note, results.marked, results.groups = self._note_for(view), view.query.shot, view.groups
             results.set_shots(view.shot_ids, view.role, view.query.number, scroll_px, view.current)
             if not scroll_px:
                 results.set_current(view.current)
@@ -339,6 +353,9 @@ class SearchPage(QWidget):
         elif results.shots is not view.shot_ids:
             results.shots = view.shot_ids
             results.update()
+
+    def _note_for(self, view: View) -> str:
+        return self._empty_note if self._empty_note and view.request is not None else view.note
 
     def _show_rapid(self, session: SearchSession) -> None:
         view, was_rapid = session.view, self.results.isHidden()

@@ -164,12 +164,22 @@ class KeyHelp(Panel):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "help", "Keys")
         self._rows = [(label(keys, "muted"), label(meaning)) for keys, meaning, _ in KEYS]
-        table = QGridLayout()
+        self._table = table = QGridLayout()
         table.setHorizontalSpacing(24)
         for line, cells in enumerate(self._rows):
             for place, cell in enumerate(cells):
                 table.addWidget(cell, line, place)
         self.fill(table)
+
+    def fit_within(self, height_px: int) -> None:
+        """The lines close up in a low window, and are never cut."""
+        for spacing_px in (8, 4, 0):
+            self._table.setVerticalSpacing(spacing_px)
+            self._table.invalidate()
+            self.updateGeometry()
+            self.resize(self.sizeHint())
+            if self.height() <= height_px:
+                break
 
     def offer(self, features: Features) -> None:
         """A participant must not learn of what their condition lacks."""

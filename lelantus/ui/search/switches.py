@@ -43,7 +43,7 @@ def features_menu(parent: QWidget, features: Features, choose: Callable[[Feature
             add_item(submenu, title, partial(choose, switched), getattr(features, name))
     menu.addSeparator()
     presets = menu.addMenu("Presets")
-    add_item(presets, "As at first", partial(choose, usual_features()))
+    add_item(presets, "Free search’s defaults", partial(choose, usual_features()))
     for preset, title in PRESET_TITLES.items():
         add_item(presets, title, partial(choose, Features.model_validate({"preset": preset})))
     return menu

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from lelantus.session.search_session import SearchSession
 from lelantus.ui.search.actions import SearchActions
-from lelantus.ui.search.menus import add_item, below, new_menu
+from lelantus.ui.search.menus import add_item, new_menu, open_below
 from lelantus.ui.widgets import Button, frame, row
 
 ROOM_FOR_WORDS_PX = 660
@@ -69,7 +69,7 @@ class ToolsBar(QFrame):
         self.automatic.setVisible(features.automatic and bool(session.task.topic or session.task.tutorial))
         self.hide_seen.setVisible(features.hide_seen)
         self.grouping.setVisible(features.grouping)
-        self.rapid.setVisible(features.rsvp or features.manual_browsing)
+        self.rapid.setVisible(features.rapid_browsing)
         self.hide_seen.setChecked(refinement.hide_seen)
         self.grouping.setChecked(refinement.group_by is not None)
         self.rapid.setEnabled(bool(view.shot_ids))
@@ -119,11 +119,11 @@ class ToolsBar(QFrame):
         menu = new_menu(self)
         for group_by, title in GROUPINGS.items():
             add_item(menu, title, partial(self._actions.refine, group_by=group_by), group_by == chosen)
-        menu.popup(below(self.grouping))
+        open_below(menu, self.grouping)
 
     def _offer_rapid_modes(self) -> None:
         menu = new_menu(self)
         for mode, (switch, title) in RAPID_MODES.items():
             if self._actions.offers(switch):
                 add_item(menu, title, partial(self._actions.browse_rapidly, mode))
-        menu.popup(below(self.rapid))
+        open_below(menu, self.rapid)

@@ -11,8 +11,9 @@ from lelantus.ui.theme import colours
 from lelantus.ui.widgets import label
 
 MAX_PARTS = 9
-WIDTH_PX, LINE_PX, NAME_PX, NUMBER_PX = 440, 26, 210, 48
+WIDTH_PX, LINE_PX, NAME_PX, NUMBER_PX = 500, 26, 270, 48
 RANKED = "What each piece of evidence adds to its score."
+ASSISTED = " Gaze assistance also moves results: those that you have been shown come later."
 LISTED = "These shots are listed in the collection's order, and not ranked."
 UNKNOWN = "Its score is not at hand. Search again to see what it is made of."
 
@@ -28,7 +29,7 @@ class WhyPanel(Panel):
     def text(self) -> str:
         return "\n".join([super().text, *(f"{name}  {value:+.2f}" for name, value in self.bars.parts)])
 
-    def explain(self, view: View, place: int) -> None:
+    def explain(self, view: View, place: int, assisted: bool) -> None:
         shot = view.shot_ids[place]
         parts = view.why(shot) if view.why else []
         if len(parts) > MAX_PARTS:
@@ -36,7 +37,8 @@ class WhyPanel(Panel):
             rest = ("Everything else", sum(value for _, value in small))
             parts = [*(part for part in parts if part not in small), rest]
         self.title.setText(f"Why it is number {place + 1:,}")
-        self._note.setText(RANKED if parts else LISTED if view.request is None else UNKNOWN)
+        ranked = RANKED + ASSISTED * (assisted and not view.groups)
+        self._note.setText(ranked if parts else LISTED if view.request is None else UNKNOWN)
         self.bars.parts = parts
         self.bars.setFixedHeight(len(parts) * LINE_PX)
         self.bars.update()

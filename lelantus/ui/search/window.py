@@ -24,10 +24,11 @@ from lelantus.ui.background import Job, when_done
 from lelantus.ui.ingesting import ask_for_media, ingest_with_progress
 from lelantus.ui.screens import TrackedScreen, measure_screen, roomy_size, window_positions_are_known
 from lelantus.ui.search.analysis_bar import RECORDING, AnalysisBar
-from lelantus.ui.search.basket_tools import save_basket, teach_from_basket
+from lelantus.ui.search.basket_tools import empty_basket, save_basket, teach_from_basket
 from lelantus.ui.search.gaze_link import GazeLink
-from lelantus.ui.search.menus import add_item, below, new_menu
+from lelantus.ui.search.menus import add_item, new_menu, open_below
 from lelantus.ui.search.page import SearchPage
+from lelantus.ui.search.retry import Retry
 from lelantus.ui.search.switches import features_menu, remember_features, remembered_features
 from lelantus.ui.widgets import Button, column, confirm, label, show_problem
 from tracker.fixations import DetectorSettings
@@ -36,6 +37,10 @@ from tracker.sources.settings import TrackerSettings
 CLOSE_TIMEOUT_S = 20
 SETTLING_MS = 300
 """Work in the background waits this long, so that the first keyframes come first."""
+NOTHING_YET = (
+    "Nothing has been found yet, but the collection is still being analysed. "
+    "Results will appear here as soon as there are any."
+)
 FREE_SEARCH_PARTICIPANT = "free-search"
 
 
@@ -61,6 +66,7 @@ class SearchWindow(QWidget):
         self.page, self.banner = SearchPage(), label(look="alert", wrap=True)
         self.analysis = AnalysisBar(self.collection)
         self.analysis.ended.connect(self._warm_up)
+        self._retry = Retry(self.page)
         self.setLayout(column(self.page, self.banner, self.analysis, spacing=0))
         self.banner.hide()
         self.resize(roomy_size(screen))
@@ -167,7 +173,7 @@ class SearchWindow(QWidget):
         ):
             self.page.tools.addWidget(button)
         self.basket_button = Button(
-            "", self._offer_basket_uses, icon_name="more", tip="Save the basket, or teach from it"
+            "", self._offer_basket_uses, icon_name="more", tip="Save or empty the basket, or teach from it"
         )
         self.page.basket_tools.addWidget(self.basket_button)
 
@@ -215,6 +221,9 @@ class SearchWindow(QWidget):
             problem = warnings[-1] if warnings else None
         view = self.page.session.view if self.page.session else None
         problem = problem or (view.note if view and view.shot_ids else None)
+        self.page.set_empty_note(NOTHING_YET if self.analysis.work else "")
+        if not self.recording_path:
+            self._retry.poll()
         self.banner.setText(problem or "")
         self.banner.setVisible(bool(problem))
 
@@ -236,13 +245,13 @@ class SearchWindow(QWidget):
     def _offer_features(self) -> None:
         menu = features_menu(self, self._task.features, self.set_features)
         add_item(menu, "Analysis of this collection…", self.analysis.show_details)
-        menu.popup(below(self.features_button))
+        open_below(menu, self.features_button)
 
     def _offer_media(self) -> None:
         menu = new_menu(self)
         for title, folder in (("Add files…", False), ("Add a folder…", True)):
             add_item(menu, title, partial(self._choose_media, folder))
-        menu.popup(below(self.add_button))
+        open_below(menu, self.add_button)
 
     def _offer_basket_uses(self) -> None:
         if session := self.page.session:
@@ -252,7 +261,9 @@ class SearchWindow(QWidget):
                 menu, "Teach a concept…", partial(teach_from_basket, self, session, self.page.show_best_of)
             )
             teach.setEnabled(len(session.basket) > len(session.maybes) and not self.recording_path)
-            menu.popup(below(self.basket_button))
+            empty = add_item(menu, "Empty the basket…", partial(empty_basket, self, session))
+            empty.setEnabled(bool(session.basket))
+            open_below(menu, self.basket_button)
 
     def _choose_media(self, folder: bool) -> None:
         self.add_media(ask_for_media(self, folder))
