@@ -332,3 +332,16 @@ def test_a_participant_is_not_told_to_install_anything(open_window):
     page = open_window(topic="1", text="Find shots of a horse").page
     search(page, "xylophone")
     assert page.results.note == "Nothing matched. Try other words, or fewer."
+
+
+def test_a_word_typed_at_the_grid_keeps_a_first_letter_that_is_also_a_command(open_window, monkeypatch):
+    monkeypatch.setattr("lelantus.ui.search.first_letter.WITHIN_A_WORD_MS", 60_000)
+    window = open_window()
+    page = window.page
+    for word in ("man", "people", "van", "water", "forest"):
+        search(page, "horse")
+        for letter in word:
+            press(window, letter)
+        wait(100)
+        assert page.search_box.text() == word and page.search_box.hasFocus()
+        assert not page.session.basket and not page.session.playing and not page.overlays.shown()

@@ -110,7 +110,7 @@ class AnalysisBar(QFrame):
 
     def _summary(self) -> str:
         if self.work:
-            return f"{self.work.message.rstrip('.')}. You can search meanwhile."
+            return "You can search meanwhile. " * (self.work.fraction < 1) + self.work.message
         left = [each for each in self._states if each.done < each.total]
         if self._dismissed or not (left or self._problems):
             return ""

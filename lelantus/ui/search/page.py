@@ -26,6 +26,7 @@ from lelantus.session.task import Features, Task
 from lelantus.session.views import View
 from lelantus.ui.search.actions import SearchActions, card_actions, card_buttons
 from lelantus.ui.search.curtain import Curtain
+from lelantus.ui.search.first_letter import FirstLetter
 from lelantus.ui.search.outside_images import holds_image, read_images, reader_for
 from lelantus.ui.search.overlays import Overlays
 from lelantus.ui.search.player import Player
@@ -79,7 +80,7 @@ class SearchPage(QWidget):
         self.results.set_shots((), "result")
         self.examples.set_shots([str(path) for path in session.task.examples], "example")
         self.basket.set_shots([], "basket")
-        self.session = self.overlays.session = session
+        self.session = self.overlays.session = self._first_letter.session = session
         session.observers.append(self._show_session)
         self._actions.set_session(session)
         self._show_session()
@@ -173,8 +174,10 @@ class SearchPage(QWidget):
             self._actions.stop_playing()
         elif self.search_box.would_begin_with(event):
             # Typed at the grid, the spaces of a query would submit shots.
+            first = self._first_letter.take_back()
+            self.overlays.why.hide()
             self.search_box.begin_typing()
-            self.search_box.insert(event.text())
+            self.search_box.insert(first + event.text())
         else:
             event.ignore()
 
@@ -202,7 +205,7 @@ class SearchPage(QWidget):
         self.examples.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._toolbar = bar = Toolbar(self)
         self.results = TileView("results", self, background="window")
-        self._actions = SearchActions(self, self.search_box)
+        self._actions, self._first_letter = SearchActions(self, self.search_box), FirstLetter(self.results)
         self.tools_bar, self.suggestions = ToolsBar(self, self._actions), SuggestionStrip(self)
         self.rapid = RapidView(self)
         self.rapid.hide()
