@@ -71,7 +71,10 @@ class Sitting:
             self.warnings = [each.message for each in list(self.recorder.notices) if each.kind == "device"]
             """What the tracker objects to, such as another screen, and what the collection cannot give."""
             self.warnings += dict.fromkeys(
-                line for each in offered for line in shortfalls(self.collection, each)
+                f"Condition “{task.condition}”: {line}"
+                for task in self.enrolment.tasks
+                if not task.tutorial
+                for line in shortfalls(self.collection, task.features)
             )
             released = threading.Event()
             held.callback(released.set)
