@@ -90,7 +90,9 @@ def prepare(folder: Path) -> Protocol:
     (folder / "pictures").mkdir()
     for number in range(40):
         Image.fromarray(noise.integers(0, 255, (36, 64, 3), np.uint8)).save(folder / f"pictures/{number}.png")
-    ingest([folder / "pictures"], folder / "collection")
+    # With no text at all, the set-up would stop to warn.
+    (folder / "captions.csv").write_text("image,caption\n0.png,noise\n", encoding="utf-8")
+    ingest([folder / "pictures"], folder / "collection", captions=folder / "captions.csv")
     samples = new_samples(PATIENCE_S * RATE_HZ)
     samples["t_ms"] = np.arange(len(samples)) * 1000 / RATE_HZ
     for axis in "xy":
