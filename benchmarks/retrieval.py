@@ -23,7 +23,7 @@ from lelantus.collection.analysers import understand
 from lelantus.collection.ingest import ingest
 from lelantus.collection.models import siglip
 from lelantus.collection.spaces import TYPICAL_L1
-from lelantus.search import Request, Searcher
+from lelantus.search import Request, Searcher, SearchSettings
 from lelantus.search.training import JudgedTopic, gather, held_out
 from lelantus.search.weights import DEFAULT_WEIGHTS
 
@@ -82,7 +82,8 @@ def run(arguments: list[str]) -> dict[str, object]:
             if problems := understand(path, ANALYSERS[options.data]).problems():
                 sys.exit("\n".join(problems))
         with Collection(path) as collection:
-            if collection.has_text():
+            texts = collection.texts(range(len(collection)), collection.snapshot())
+            if any(kind == "caption" for of_shot in texts for kind, _ in of_shot):
                 sys.exit(f"{path} has captions, which would give the labels away. Name a new folder.")
             photos = Photos(options.data, collection)
             figures = _from_one_embedding(photos)
@@ -96,7 +97,7 @@ def run(arguments: list[str]) -> dict[str, object]:
 def _from_one_embedding(photos: Photos) -> dict[str, float]:
     everything = len(photos.ids)
     with _embedding_only(photos.collection) as collection:
-        searcher = Searcher(collection)
+        searcher = Searcher(collection, SearchSettings(all_text=False))  # Nor text that is in the picture.
         searcher.warm_up()
         start_s = time.perf_counter()
         ours = {label: searcher.text(label, everything).shot_ids for label in photos.relevant}

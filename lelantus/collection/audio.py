@@ -8,11 +8,10 @@ from typing import Any
 import av
 import numpy as np
 
-from lelantus.collection.video import open_video
+from lelantus.collection.video import demux, open_video
 
 SAMPLE_RATE_HZ = 16_000
 MAX_DRIFT_S = 0.2
-MAX_FAILURES_IN_A_ROW = 1000
 _NO_LANGUAGE = (None, "", "und", "unk", "mis", "zxx")
 
 
@@ -81,14 +80,8 @@ def _without_gaps(container: Any, track: int) -> Iterator[np.ndarray]:
 
 def _frames(container: Any, track: int) -> Iterator[av.AudioFrame]:
     """It reads on past damage, in the container as well as in the sound."""
-    failures = 0
-    while failures < MAX_FAILURES_IN_A_ROW:
-        try:
-            for packet in container.demux(container.streams[track]):
-                if packet.size:  # An empty one would end the decoder.
-                    failures = 0
-                    with suppress(av.FFmpegError):
-                        yield from packet.decode()
-            return
-        except (av.FFmpegError, IndexError):  # PyAV raises IndexError for a stream that appears midway.
-            failures += 1
+    with suppress(av.FFmpegError, IndexError):
+        for packet in demux(container, [container.streams[track]]):
+            if packet.size:  # An empty one would end the decoder.
+                with suppress(av.FFmpegError):
+                    yield from packet.decode()

@@ -122,8 +122,10 @@ def test_gaze_on_frames_and_pages_reaches_the_looks_and_the_replay(opened, tmp_p
     with open_results(path) as results:
         looks, submissions = results.looks, results.submissions
     counted = looks[looks["counted"]].drop_duplicates("shot").set_index("shot")
+    paced = looks[looks["paced"]].drop_duplicates("shot").set_index("shot")
+    assert not paced["counted"].any()
     for frame in frames[1:last]:
-        look = counted.loc[frame.tiles[0].shot]
+        look = paced.loc[frame.tiles[0].shot]
         assert (look["onset_ms"], look["dwell_ms"]) == pytest.approx(frame[:2], abs=0.01)
     assert counted.loc[shots[last + 4], "dwell_ms"] > 300
     checking = looks[looks["role"] == "correction"]
