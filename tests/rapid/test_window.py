@@ -123,10 +123,10 @@ def test_gaze_on_frames_and_pages_reaches_the_looks_and_the_replay(opened, tmp_p
         looks, submissions = results.looks, results.submissions
     counted = looks[looks["counted"]].drop_duplicates("shot").set_index("shot")
     paced = looks[looks["paced"]].drop_duplicates("shot").set_index("shot")
-    assert not paced["counted"].any()
+    assert not paced["counted"].any() and not paced["dwell_ms"].any()
     for frame in frames[1:last]:
         look = paced.loc[frame.tiles[0].shot]
-        assert (look["onset_ms"], look["dwell_ms"]) == pytest.approx(frame[:2], abs=0.01)
+        assert (look["onset_ms"], look["offset_ms"] - look["onset_ms"]) == pytest.approx(frame[:2], abs=0.01)
     assert counted.loc[shots[last + 4], "dwell_ms"] > 300
     checking = looks[looks["role"] == "correction"]
     assert flagged[0] in set(checking["shot"]) and not checking["counted"].any()
