@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, SignalInstance
 
 
 def use_any_screen() -> None:
@@ -12,9 +12,16 @@ def use_any_screen() -> None:
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
-def wait_until(condition: Callable[[], bool]) -> None:
-    loop, timer = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: loop.quit() if condition() else None)
-    timer.start()
+def wait_for(signal: SignalInstance, condition: Callable[[], bool]) -> None:
+    """Asks at each signal. Asking all the time would take the interpreter from the threads at work."""
+    loop = QEventLoop()
+    connection = signal.connect(lambda: loop.quit() if condition() else None)
     loop.exec()
+    QObject.disconnect(connection)
+
+
+def wait_until(condition: Callable[[], bool]) -> None:
+    timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.start()
+    wait_for(timer.timeout, condition)
     timer.stop()

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks._driving import use_any_screen, wait_until
+from benchmarks._driving import use_any_screen, wait_for, wait_until
 from lelantus.ui.application import application
 from lelantus.ui.search.window import SearchWindow
 
@@ -36,9 +36,12 @@ class Searching:
         encoder.texts = self._timed_encoding  # type: ignore[method-assign,assignment]
 
     def time(self, kind: str, act: Callable[[], object]) -> None:
+        wait_until(lambda: not self.page.results.thumbnails.busy)  # A person looks before acting again.
         earlier, start_s, self._encoding_s = self.session.view, time.perf_counter(), 0.0
         act()
-        wait_until(lambda: self.session.view is not earlier and is_painted(self.page))
+        wait_for(
+            self.page.results.painted, lambda: self.session.view is not earlier and is_painted(self.page)
+        )
         self.times_ms.setdefault(kind, []).append(1000 * (time.perf_counter() - start_s - self._encoding_s))
         if self._encoding_s > 0.001:
             self.times_ms.setdefault(f"{kind}_encoding", []).append(1000 * self._encoding_s)

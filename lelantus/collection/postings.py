@@ -9,7 +9,7 @@ import numpy as np
 
 from lelantus.collection.schema import POSTING
 
-CACHE_BYTES = 128 * 1024**2
+CACHE_BYTES = 192 * 1024**2
 MAX_TERMS = 10_000
 
 

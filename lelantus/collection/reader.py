@@ -14,7 +14,7 @@ import numpy as np
 from lelantus.collection.matrices import gather
 from lelantus.collection.model import FeaturePin, Shot, Snapshot
 from lelantus.collection.names import find_video
-from lelantus.collection.postings import Postings, PostingsCache
+from lelantus.collection.postings import CACHE_BYTES, Postings, PostingsCache
 from lelantus.collection.schema import (
     DATABASE_NAME,
     FORMAT,
@@ -231,6 +231,13 @@ class Collection:
         shown = snapshot.token, tuple(snapshot.annotations.values()), frozenset(kinds)
         read = partial(self._read_postings, snapshot, kinds)
         return {term: self._postings.get((term, shown), partial(read, term)) for term in set(terms)}
+
+    def longest_postings(self) -> list[str]:
+        """The commonest terms, as many as fit well in memory. They take longest to read."""
+        query = "SELECT term, sum(length(entries)) FROM postings GROUP BY term ORDER BY 2 DESC LIMIT 200"
+        found = self._query(query)
+        sizes_bytes = np.cumsum([size for _, size in found])
+        return [term for term, _ in found[: np.searchsorted(sizes_bytes, 0.8 * CACHE_BYTES)]]
 
     def has_text(self) -> bool:
         """Whether there is more to search than file names."""

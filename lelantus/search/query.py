@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from lelantus.collection.words import is_unspaced, stems, tokens
@@ -22,6 +23,7 @@ class Query:
     optional: list[Phrase]
 
 
+@lru_cache(64)  # One search asks several times.
 def parse(text: str) -> Query:
     words = tokens(text)
     if len(words) > MAX_QUERY_WORDS:

@@ -8,7 +8,7 @@ import numpy as np
 
 from lelantus.collection import Collection
 from lelantus.collection.spaces import SPACES
-from lelantus.search import grouping, meaning
+from lelantus.search import grouping, meaning, wording
 from lelantus.search.evidence import Scope
 from lelantus.search.fusion import CANDIDATES, Fusion, Plan, fuse, total
 from lelantus.search.index import code_index
@@ -109,6 +109,7 @@ class Searcher:
         for space in SPACES.values():
             if space.rows(scope.snapshot):
                 code_index(self.collection, scope.snapshot, space)
+        wording.warm_up(scope)
         if scope.has_embeddings:
             meaning.warm_up(scope)
         if self.settings.translation_models:

@@ -47,6 +47,10 @@ class Matches:
         return Evidence(name, label, listed(self.rows, self.relevance), just(self.rows))
 
 
+def warm_up(scope: Scope) -> None:
+    scope.collection.postings(scope.collection.longest_postings(), scope.snapshot, _kinds(scope))
+
+
 def matches(scope: Scope, query: Query, among: Among) -> Matches:
     if not query.terms:
         return Matches(NO_ROWS, np.empty(0), np.empty(0), NO_ROWS, {})

@@ -1,18 +1,17 @@
 """Keyframes and their captions, read and scaled off the UI thread."""
 
-import io
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 
-from PIL import Image
+import numpy as np
 from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QImageReader
 
 from lelantus.collection import Collection
-from lelantus.errors import EXPECTED_ERRORS
+from lelantus.errors import EXPECTED_ERRORS, UserError
 from lelantus.ui.background import on_ui_thread
 from lelantus.ui.widgets import clock_text
 
@@ -33,23 +32,37 @@ class Thumbnail:
 Loader = Callable[[str], Thumbnail]
 
 
-def load_keyframe(collection: Collection, shot_id: str, box_px: QSize | None = None) -> Thumbnail:
-    """A JPEG that is shrunk towards `box_px` as it is decoded takes half the time.
+def load_keyframe(
+    collection: Collection, shot_id: str, box_px: QSize | None = None, spoken: bool = True
+) -> Thumbnail:
+    """Whole, or just large enough to fill a box. It comes sooner without its transcript.
 
-    Not by QImageReader: on a QBuffer it calls back into Python, and on a thread that can hang the window.
+    OpenCV leaves the interpreter free meanwhile. QImageReader on a QBuffer would call back into Python, and
+    on a thread that can hang the window.
     """
-    shot = collection.shot(shot_id)
-    with Image.open(io.BytesIO(collection.keyframe_jpeg(shot_id))) as jpeg:
-        aspect = jpeg.width / jpeg.height
-        if box_px is not None:
-            size = QSize(*jpeg.size).scaled(box_px, Qt.AspectRatioMode.KeepAspectRatio)
-            jpeg.draft("RGB", (max(size.width(), 1), max(size.height(), 1)))
-        pixels = jpeg.convert("RGB").tobytes()
-        image = QImage(pixels, jpeg.width, jpeg.height, 3 * jpeg.width, QImage.Format.Format_RGB888)
+    import cv2
+
+    from lelantus.collection.pictures import KEYFRAME_SIDE_PX
+
+    jpeg, shot = np.frombuffer(collection.keyframe_jpeg(shot_id), np.uint8), collection.shot(shot_id)
+    wanted_px = max(box_px.width(), box_px.height()) if box_px else KEYFRAME_SIDE_PX
+    for shrink, flag in (
+        (4, cv2.IMREAD_REDUCED_COLOR_4),
+        (2, cv2.IMREAD_REDUCED_COLOR_2),
+        (1, cv2.IMREAD_COLOR),
+    ):
+        if shrink > 1 and wanted_px * shrink > KEYFRAME_SIDE_PX:
+            continue
+        if (pixels := cv2.imdecode(jpeg, flag)) is None:
+            raise UserError(f"The keyframe of {shot_id} is damaged.")
+        height, width = pixels.shape[:2]
+        bgra = cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA)
+        # Only a keyframe that is smaller than most goes round again.
+        if box_px is None or width >= box_px.width() or height >= box_px.height():
+            break
+    image = QImage(bgra.data, width, height, QImage.Format.Format_RGB32).copy()
     title = shot.video.stem if shot.is_image else f"{clock_text(shot.start_s)}  {shot.video.stem}"
-    return Thumbnail(
-        image.convertToFormat(QImage.Format.Format_RGB32), aspect, title, collection.transcript(shot_id)
-    )
+    return Thumbnail(image, width / height, title, collection.transcript(shot_id) if spoken else "")
 
 
 def keyframe_loader(collection: Collection) -> Loader:

@@ -6,20 +6,16 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 from typing import Protocol
 
-import cv2
-import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from lelantus.collection import Collection
-from lelantus.collection.pictures import KEYFRAME_SIDE_PX
 from lelantus.errors import EXPECTED_ERRORS, UserError
 from lelantus.results import Results
 from lelantus.study.files import drafting
 from lelantus.ui.search.lettering import set_font
 from lelantus.ui.theme import colours
-from lelantus.ui.thumbnails import Thumbnail
+from lelantus.ui.thumbnails import Thumbnail, load_keyframe
 from lelantus.ui.widgets import clock_text, show_problem
 
 CAPTION_PX = 52
@@ -40,35 +36,12 @@ def keyframes_of(results: Results) -> Keyframes:
     def load(shot: str, /, box_px: QSize | None = None, spoken: bool = True) -> Thumbnail:
         try:
             if collection is not None:
-                return _read_keyframe(collection, shot, box_px, spoken)
+                return load_keyframe(collection, shot, box_px, spoken)
         except (*EXPECTED_ERRORS, KeyError):
             pass
         return Thumbnail(QImage(), title=shot_title(*places[shot]) if shot in places else "No picture")
 
     return load
-
-
-def _read_keyframe(collection: Collection, shot_id: str, box_px: QSize | None, spoken: bool) -> Thumbnail:
-    """A jump needs some forty at once. Pillow reads headers in Python, where OpenCV leaves all cores free."""
-    jpeg, shot = np.frombuffer(collection.keyframe_jpeg(shot_id), np.uint8), collection.shot(shot_id)
-    wanted_px = max(box_px.width(), box_px.height()) if box_px else KEYFRAME_SIDE_PX
-    for shrink, flag in (
-        (4, cv2.IMREAD_REDUCED_COLOR_4),
-        (2, cv2.IMREAD_REDUCED_COLOR_2),
-        (1, cv2.IMREAD_COLOR),
-    ):
-        if shrink > 1 and wanted_px * shrink > KEYFRAME_SIDE_PX:
-            continue
-        if (pixels := cv2.imdecode(jpeg, flag)) is None:
-            raise UserError(f"The keyframe of {shot_id} is damaged.")
-        height, width = pixels.shape[:2]
-        bgra = cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA)
-        # Only a keyframe that is smaller than most goes round again.
-        if box_px is None or width >= box_px.width() or height >= box_px.height():
-            break
-    image = QImage(bgra.data, width, height, QImage.Format.Format_RGB32).copy()
-    title = shot.video.stem if shot.is_image else f"{clock_text(shot.start_s)}  {shot.video.stem}"
-    return Thumbnail(image, width / height, title, collection.transcript(shot_id) if spoken else "")
 
 
 def shot_title(video_file: str, start_s: float) -> str:
