@@ -30,6 +30,7 @@ class CodeIndex:
         queries = np.ascontiguousarray(tables.reshape(len(tables), -1))
 
         def scan(number: int) -> tuple[np.ndarray, np.ndarray]:
+            faiss.omp_set_num_threads(1)  # For this thread. One query gives further ones nothing to do.
             options = None
             if allowed is not None:
                 bits = np.packbits(allowed[number : self.rows : SHARDS], bitorder="little")
@@ -38,7 +39,8 @@ class CodeIndex:
             _, places = self._shards[number].search(queries, count // SHARDS, params=options)
             return (places * SHARDS + number)[places >= 0]
 
-        return np.unique(np.concatenate(list(scanners.map(scan, range(SHARDS)))))
+        others = scanners.map(scan, range(1, SHARDS))
+        return np.unique(np.concatenate([scan(0), *others]))
 
 
 def code_index(collection: Collection, snapshot: Snapshot, space: Space) -> CodeIndex | None:

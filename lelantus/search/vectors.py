@@ -10,7 +10,7 @@ from lelantus.search.index import code_index
 
 CHUNK_ROWS = 512
 """So many vectors stay in the processor's cache between being read and being scored."""
-CANDIDATES_PER_RESULT = 8
+CANDIDATES_PER_RESULT = 7
 MAX_SPARE_CANDIDATES = 2000
 
 
