@@ -1,5 +1,8 @@
 """Scanning a collection's codes for the shots that are worth an exact score."""
 
+import ctypes
+import mmap
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -13,6 +16,8 @@ from lelantus.collection.model import FeaturePin
 from lelantus.collection.spaces import Space
 
 SHARDS = 2
+MADV_COLLAPSE = 25
+"""From Linux 6.1; see madvise(2)."""
 scanners = ThreadPoolExecutor(SHARDS, "index")
 _loaded: WeakKeyDictionary[Collection, dict[str, tuple[FeaturePin, "CodeIndex"]]] = WeakKeyDictionary()
 _loading = threading.Lock()
@@ -71,4 +76,13 @@ def _shard(codes: np.ndarray) -> Any:
     plain.add_sa_codes(np.ascontiguousarray(codes))
     shard = faiss.IndexPQFastScan(plain)
     shard.implem = 15  # Made for one query at a time, and a third quicker at that than FAISS's own choice.
+    _ask_for_large_pages(int(shard.codes.data()), shard.codes.nbytes())
     return shard
+
+
+def _ask_for_large_pages(address: int, size_bytes: int) -> None:
+    """NumPy asks for them and FAISS does not, which makes its scan a third slower. A refusal does no harm."""
+    if sys.platform == "linux":
+        start = address + -address % mmap.PAGESIZE
+        length = max(address + size_bytes - start, 0)
+        ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), MADV_COLLAPSE)
