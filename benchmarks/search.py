@@ -12,6 +12,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -72,14 +73,16 @@ def _against_exact(path: Path, queries: dict[str, np.ndarray]) -> dict[str, Any]
         def ours(query: np.ndarray) -> np.ndarray:
             return vectors.top(collection, snapshot, query, TOP)[0]
 
-        ours(queries["image"][0])
-        found, times_ms = {}, {}
-        for method in (ours, exact):
-            found[method] = {kind: list(map(method, each)) for kind, each in queries.items()}
-            every = (query for each in queries.values() for query in each[:10])
-            times_ms[method] = 1000 * statistics.median(
-                best_time_s(partial(method, each), 1) for each in every
-            )
+        every = np.vstack(list(queries.values()))
+        found = {
+            method: {kind: list(map(method, each)) for kind, each in queries.items()}
+            for method in (ours, exact)
+        }
+        # In turns of ten queries, so that both meet the same changes in the machine's speed.
+        times_s: dict[object, list[float]] = {ours: [], exact: []}
+        for turn, method in product(np.split(every, len(every) // 10), (ours, exact)):
+            times_s[method] += [best_time_s(partial(method, query), 1) for query in turn]
+        times_ms = {method: 1000 * statistics.median(each) for method, each in times_s.items()}
     recalls = {
         kind: float(
             np.mean([np.isin(*pair) for pair in zip(found[exact][kind], found[ours][kind], strict=True)])
