@@ -53,7 +53,8 @@ class Quantiser:
 
     def product_tables(self, queries: np.ndarray) -> np.ndarray:
         """A term for each query, group and code. A vector's sum to its inner product, less a constant."""
-        return self._tables((queries @ self.query_axes)[:, None] * self.centroids)
+        # Not by BLAS, whose threads would go on spinning during the scan that follows.
+        return self._tables(np.einsum("qd,da->qa", queries, self.query_axes)[:, None] * self.centroids)
 
     def closeness_tables(self, queries: np.ndarray) -> np.ndarray:
         """Likewise for minus the squared Euclidean distance."""

@@ -81,6 +81,7 @@ def _against_exact(path: Path, queries: dict[str, np.ndarray]) -> dict[str, Any]
         # In turns of ten queries, so that both meet the same changes in the machine's speed.
         times_s: dict[object, list[float]] = {ours: [], exact: []}
         for turn, method in product(np.split(every, len(every) // 10), (ours, exact)):
+            time.sleep(0.2)  # Until the other's threads have stopped spinning.
             times_s[method] += [best_time_s(partial(method, query), 1) for query in turn]
         times_ms = {method: 1000 * statistics.median(each) for method, each in times_s.items()}
     recalls = {

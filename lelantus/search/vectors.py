@@ -44,7 +44,7 @@ def top(
     rows = nearest(
         collection, snapshot, query, min(count * CANDIDATES_PER_RESULT, count + MAX_SPARE_CANDIDATES)
     )
-    products = collection.features_at("embedding", snapshot, rows) @ query
+    products = np.vecdot(collection.features_at("embedding", snapshot, rows), query)
     order = np.argsort(-products, kind="stable")[:count]
     return rows[order], products[order]
 
