@@ -155,9 +155,9 @@ class CutDetector:
         frames = self._frames[max(index - 2, 0) : index + 2]
         if len(frames) < 4:
             return False
-        across = mismatch(*frames[1:3])
+        across = mismatch(frames[1], frames[2])
         return across > 2 * MISMATCH_MARGIN and all(
-            across > mismatch(*pair) + MISMATCH_MARGIN for pair in (frames[:2], frames[2:])
+            across > mismatch(frames[first], frames[first + 1]) + MISMATCH_MARGIN for first in (0, 2)
         )
 
     def _is_faded(self, index: int) -> bool:
