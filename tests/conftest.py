@@ -3,6 +3,7 @@ from dataclasses import dataclass
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from benchmarks._common import DATA
 
@@ -14,6 +15,8 @@ if (DATA / "nltk_data").exists():
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
+# Hypothesis also draws the literals of whichever modules are loaded, which differs with the order of tests.
+providers._get_local_constants = lambda: providers._local_constants
 
 pytest_plugins = ["tests.fixtures", "tests.loopback"]
 

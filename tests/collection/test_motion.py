@@ -84,5 +84,7 @@ def test_em_recovers_the_camera_among_outliers(move, seed):
     vectors[:35] = scattered(0.1)[:35]
     (fit,) = fit_camera(points[None], vectors[None], np.ones((1, 100)), 0.0005)
     assert fit["move"] == pytest.approx(move, abs=0.001)
-    assert (fit["trust"], fit["outliers"]) == (1, pytest.approx(0.33, abs=0.03))
+    assert fit["trust"] == 1
+    # Still vectors may be a logo's, and weigh less, which raises the outliers' share.
+    assert 0.3 <= fit["outliers"] <= (0.5 if (abs(vectors) < 0.001).sum() > 3 else 0.36)
     assert fit_camera(points[None], scattered(0.1)[None], np.ones((1, 100)), 0.0005)["trust"] == 0

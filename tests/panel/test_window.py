@@ -142,6 +142,8 @@ def test_a_participant_never_sees_the_panel(analysed):
     setup.dry_run.click()
     setup.with_mouse.click()
     setup.start.click()
+    wait_until(lambda: setup.start.text() == "Start anyway")  # This collection has no text to search.
+    setup.start.click()
     wait_until(lambda: opened_window("RunWindow"))
     assert not analysed.isVisible()
     opened_window("RunWindow").console.close_requested.emit()
