@@ -3,6 +3,7 @@
 import os
 import pickle
 import shutil
+import sys
 
 import pytest
 from filelock import FileLock
@@ -57,3 +58,13 @@ def simulated_study(_simulated_template, tmp_path):
 @pytest.fixture(autouse=True)
 def _own_preferences(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("LELANTUS_CONFIG", str(tmp_path_factory.getbasetemp() / "config"))
+
+
+@pytest.fixture(autouse=True)
+def _no_message_left_open():
+    """A message box outlives its hidden window, and the next test would take it for its own."""
+    yield
+    if widgets := sys.modules.get("PySide6.QtWidgets"):
+        for widget in widgets.QApplication.topLevelWidgets():
+            if isinstance(widget, widgets.QMessageBox):
+                widget.close()
