@@ -45,7 +45,7 @@ def run(arguments: list[str]) -> dict[str, Any]:
         os.environ.update(LELANTUS_CONFIG=name, LELANTUS_ANALYSERS="none")
         collection = (options.folder or Path(name)) / "collection"
         if not collection.exists():
-            ingest([data_path("coco") / "images"], collection)
+            ingest([data_path("flickr8k") / "images"], collection)
         return _measure(collection, Path(name) / "rsvp.sqlite", options.frames, options.turns)
 
 
@@ -73,9 +73,8 @@ def _measure(collection: Path, path: Path, frames: int, turns: int) -> dict[str,
     window.activateWindow()
     window.record(path).result()
     wait_until(lambda: window.page.session is not None and window.page.session.log is window.recorder)
-    # A photo comes round again only long after it has left the cache, so each frame is read and decoded.
-    shots = list(window.collection.shot_ids())
-    ranking = [shots[index % len(shots)] for index in range(max(frames, PAGE_SIZES[-1].tiles * (turns + 1)))]
+    ranking = list(window.collection.shot_ids())
+    assert len(ranking) >= max(frames, PAGE_SIZES[-1].tiles * (turns + 1)), "A run shows each shot only once."
     _watch_stream(window, ranking[:frames])
     sizes = {f"{rows}x{columns}": (steps, "G") for steps, (rows, columns) in enumerate(PAGE_SIZES)}
     sizes["4x4, marking all"] = (len(PAGE_SIZES) - 1, "H")
